@@ -1,0 +1,8 @@
+"""Files and built-in sets in, arrays out; and predictions back into a file."""
+
+from .built_in import BUILT_IN
+from .examples import Data, read_examples
+from .inputs import read_inputs
+from .predictions import write_predictions
+
+__all__ = ["BUILT_IN", "Data", "read_examples", "read_inputs", "write_predictions"]

@@ -1,0 +1,67 @@
+"""What the text of a cell means."""
+
+import math
+import re
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from reprlib import repr as shorten
+
+import numpy as np
+
+from crc_model.errors import CrcError
+
+MISSING = frozenset(
+    spelling
+    for word in ("", "?", "NaN", "-NaN", "NA", "N/A", "#N/A", "<NA>", "Null", "None")
+    for spelling in (word, word.lower(), word.upper())
+)
+
+_NUMBER = re.compile(r"[-+\u2212]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?", re.IGNORECASE)
+_DRESSED = re.compile(r"\W{0,3}\d+([,.'\s]\d{3})*([.,]\d*)?\s?\W{0,2}[^\W\d]{0,2}|[-+]?inf(inity)?")
+_THOUSANDS = re.compile(r"[-+\u2212]?[1-9]\d{0,2}[.,]\d{3}")
+
+
+def is_number(cell: str) -> bool:
+    return len(cell) < 400 and bool(_NUMBER.fullmatch(cell))
+
+
+def is_quantity(cell: str) -> bool:
+    """Whether a number is meant, even as `(1,200.5)` or `3 kW`, which `to_floats` refuses."""
+    return is_number(cell) or bool(_DRESSED.fullmatch(cell.lower()))
+
+
+def decimal_mark(cells: Iterable[str]) -> str:
+    """A comma, if more cells prove that than a point. `1,234` proves nothing."""
+    proof = "".join(c for c in cells if is_number(c) and not _THOUSANDS.fullmatch(c))
+    return "," if proof.count(",") > proof.count(".") else "."
+
+
+def to_floats(cells: Sequence[str], where: Callable[[int], str], decimal: str = ".") -> np.ndarray:
+    """Parse cells exactly, with NaN for a missing one. `where(i)` locates cell i in a message."""
+    joined = "".join(cells)
+    if decimal == "." and "_" not in joined:  # Python would read 1_2 as 12
+        with suppress(ValueError):
+            values = np.array(cells, dtype=np.float64)
+            if not np.isinf(values).any():
+                return values
+    values = np.full(len(cells), np.nan)
+    other_mark = "," if decimal == "." else "."
+    for i, cell in enumerate(map(str.strip, cells)):
+        if cell in MISSING:
+            continue
+        if is_number(cell) and other_mark not in cell:
+            values[i] = float(cell.replace(",", ".").replace("\u2212", "-"))
+        if not math.isfinite(values[i]):
+            raise CrcError(f"{where(i)}: {shorten(cell)} {_fault(cell, other_mark)}.")
+    return values
+
+
+def _fault(cell: str, other_mark: str) -> str:
+    if other_mark in cell and is_quantity(cell) and cell[-1].isdigit():
+        return (
+            f"is ambiguous: '{other_mark}' may mark decimals or thousands. "
+            "Write every number with a decimal point and no thousands separator"
+        )
+    if is_number(cell) or cell.lower().lstrip("+-") in ("inf", "infinity"):
+        return "is infinite. Write a finite number, or NaN for a missing one"
+    return "is not a number. Write a plain one such as -1234.5, or NaN for a missing one"

@@ -1,0 +1,21 @@
+"""Sizes past which a file is refused before it can exhaust memory."""
+
+from crc_model.errors import CrcError
+
+MAX_BYTES = 500_000_000
+MAX_CHANNELS = 4096
+
+
+def check_size(source: object, size: int) -> None:
+    if size > MAX_BYTES:
+        raise CrcError(
+            f"{source} holds more than {MAX_BYTES // 10**6} MB, the limit. Use a part of it."
+        )
+
+
+def check_channels(source: object, count: int) -> None:
+    if count > MAX_CHANNELS:
+        raise CrcError(
+            f"{source} has {count:,} channels; the limit is {MAX_CHANNELS:,}. Time must run down "
+            "the rows. If each row is a labelled sequence, pass --layout sequences."
+        )
