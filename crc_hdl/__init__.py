@@ -1,0 +1,7 @@
+"""Integer network in; Amaranth components, Verilog and its size out."""
+
+from .components.core import Core
+from .components.matrix import ConstantMatrix
+from .verilog import emit
+
+__all__ = ["ConstantMatrix", "Core", "emit"]

@@ -1,0 +1,1 @@
+"""Data in, integer network out. Never imports Amaranth."""

@@ -1,5 +1,9 @@
-"""The one exception that users are meant to see."""
+"""The error and the warning that users are meant to see."""
 
 
 class CrcError(ValueError):
     """Something the user can mend. The message names the cause and the remedy."""
+
+
+class CrcWarning(UserWarning):
+    """The data was changed on its way in: a gap was filled, or a value saturated."""

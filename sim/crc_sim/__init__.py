@@ -1,0 +1,18 @@
+"""Cycle simulation of a core, compared bit for bit with the integer network."""
+
+from .builtin import simulate_core
+from .external import installed_simulators, simulate_verilog
+from .stimulus import Run, stress
+from .testbench import bench_files
+from .vectors import Mismatch, Vectors
+
+__all__ = [
+    "Mismatch",
+    "Run",
+    "Vectors",
+    "installed_simulators",
+    "simulate_core",
+    "simulate_verilog",
+    "stress",
+    "bench_files",
+]

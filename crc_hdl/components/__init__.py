@@ -1,0 +1,1 @@
+"""The Amaranth components that a core is made of."""

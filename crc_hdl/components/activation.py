@@ -1,0 +1,61 @@
+"""A neuron's multi-threshold activation."""
+
+from amaranth.hdl import Cat, Const, Module, Mux, Value
+from amaranth.lib import wiring
+from amaranth.lib.wiring import In, Out
+
+from crc_model.circuit.ops import Clip, Comparators, Table
+
+from .bits import at_least, fit, look_up
+
+
+class Activation(wiring.Component):
+    """A staircase as a clip, a table or a bank of comparators. Combinational.
+
+    Members
+    -------
+    total : In, unsigned
+        The neuron's sum, less its offset.
+    level : Out, unsigned
+        The step that the sum reaches, less the lowest.
+    """
+
+    def __init__(self, op: Clip | Table | Comparators) -> None:
+        self.op = op
+        super().__init__({"total": In(op.operands[0].top), "level": Out(op.width)})
+
+    def elaborate(self, platform: object) -> Module:
+        m = Module()
+        match self.op:
+            case Clip():
+                m.d.comb += self.level.eq(_clip(self.op, self.total))
+            case Table():
+                m.d.comb += self.level.eq(look_up(self.op, self.total))
+            case Comparators():
+                m.d.comb += self.level.eq(_compare(self.op, self.total))
+        return m
+
+
+def _clip(op: Clip, total: Value) -> Value:
+    # One multiplexer whose other side is mostly constant becomes a flip-flop's set or reset.
+    under = None if op.under is None else ~at_least(total, op.under)
+    over = None if op.over is None else at_least(total, op.over)
+    inside, floor, ceiling = (fit(total, op.width), Const(op.floor), Const(op.ceiling))
+    floor, ceiling = fit(floor, op.width), fit(ceiling, op.width)
+    if over is None:
+        return inside if under is None else Mux(under, floor, inside)
+    if under is None:
+        return Mux(over, ceiling, inside)
+    ends = [(op.floor >> bit & 1, op.ceiling >> bit & 1) for bit in range(op.width)]
+    limit = Cat(Const(low, 1) if low == high else over if high else under for low, high in ends)
+    return Mux(under | over, limit, inside)
+
+
+def _compare(op: Comparators, total: Value) -> Value:
+    # A result bit is the parity of the thresholds passed at which it flips.
+    passed = [at_least(total, each) if each > 0 else Const(1) for each in op.thresholds]
+    flipping = list(zip(passed, op.flips, strict=True))
+    parities = (
+        Cat(test for test, flip in flipping if flip >> bit & 1).xor() for bit in range(op.width)
+    )
+    return Cat(parities) ^ op.levels[0]

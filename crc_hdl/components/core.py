@@ -1,0 +1,111 @@
+"""The whole network behind the port contract."""
+
+from typing import NamedTuple
+
+from amaranth.hdl import Cat, Module, Value
+from amaranth.lib import wiring
+from amaranth.lib.wiring import In, Out
+
+from crc_model.circuit import Options, lower
+from crc_model.integer import Argmax, IntegerNetwork
+
+from ..ports import Field, input_fields, output_fields, word_width
+from .bits import fit
+from .datapath import Datapath
+from .serializer import Serializer
+
+
+class Probe(NamedTuple):
+    """A node's value is ``bits + offset`` whenever `valid` is high."""
+
+    signal: int
+    bits: Value
+    offset: int
+    valid: Value
+
+
+class Core(wiring.Component):
+    """An integer network at one sample a clock. It never stalls.
+
+    One cycle of reset restores the start state, and drops results in flight.
+
+    Members
+    -------
+    in_valid : In(1)
+        A sample is taken on every edge on which this is high.
+    in_data : In
+        The input codes, the first in the lowest bits.
+    in_last : In(1)
+        Classifiers only. Ends a sequence; the next may begin on the very next cycle.
+    out_valid : Out(1)
+        High `latency` cycles after each sample, or for a classifier after each last one.
+    out_data : Out
+        The output codes, or the index of the class.
+    """
+
+    def __init__(self, network: IntegerNetwork, options: Options | None = None) -> None:
+        self.network, self.circuit = network, lower(network, options)
+        self._parts: dict[str, Datapath] = {}
+        super().__init__(
+            {
+                "in_valid": In(1),
+                "in_data": In(word_width(input_fields(network))),
+                **({"in_last": In(1)} if isinstance(network.head, Argmax) else {}),
+                "out_valid": Out(1),
+                "out_data": Out(word_width(output_fields(network))),
+            }
+        )
+
+    @property
+    def latency(self) -> int:
+        return self.circuit.latency
+
+    def probes(self) -> list[Probe]:
+        """Every node of the elaborated core, for a simulator to watch."""
+        return [
+            Probe(signal, bits, value.offset, valid)
+            for part in self._parts.values()
+            for signal, value in part.pipeline.graph.signals.items()
+            for bits, valid in [part.probe(value.bits)]
+        ]
+
+    def elaborate(self, platform: object) -> Module:
+        m = Module()
+        self._parts = {name: Datapath(each) for name, each in self.circuit.pipelines.items()}
+        for name, part in self._parts.items():
+            m.submodules[name] = part
+
+        part = self._parts["reservoir"]
+        codes = [_flip(self.in_data[f.lsb :], f) for f in input_fields(self.network)]
+        m.d.comb += [part.in_valid.eq(self.in_valid), part.in_data.eq(Cat(codes))]
+
+        if readout := self._parts.get("readout"):
+            features = [fit(each, self.circuit.steps) for each in part.outputs() if len(each)]
+            m.submodules.serializer = serializer = Serializer(len(features), self.circuit.steps)
+            m.d.comb += [
+                serializer.in_valid.eq(part.out_valid),
+                serializer.in_data.eq(Cat(features)),
+                readout.in_valid.eq(serializer.out_valid),
+                readout.in_last.eq(serializer.out_last),
+                readout.in_data.eq(serializer.out_data),
+            ]
+            part = readout
+
+        if argmax := self._parts.get("argmax"):
+            m.d.comb += [
+                self._parts["reservoir"].in_last.eq(self.in_last),
+                argmax.in_valid.eq(part.out_valid),
+                argmax.in_last.eq(1),
+                argmax.in_data.eq(part.out_data),
+            ]
+            part = argmax
+
+        results = map(_flip, part.outputs(), output_fields(self.network))
+        m.d.comb += [self.out_valid.eq(part.out_valid), self.out_data.eq(Cat(results))]
+        return m
+
+
+def _flip(bits: Value, field: Field) -> Value:
+    """Between a field's code and its distance from the lowest code, either way."""
+    bits = fit(bits, field.width)
+    return Cat(bits[:-1], ~bits[-1]) if field.signed else bits

@@ -1,0 +1,129 @@
+"""A scheduled dataflow graph as hardware: a reservoir, a readout or an argmax."""
+
+from collections import Counter
+
+from amaranth.hdl import Cat, Const, Module, Mux, Signal, Value
+from amaranth.lib import wiring
+from amaranth.lib.wiring import In, Out
+
+from crc_model.circuit import ops
+from crc_model.circuit.pipeline import Pipeline
+
+from .activation import Activation
+from .bits import add, fit, look_up
+from .state import State
+
+
+class Datapath(wiring.Component):
+    """Takes a sample on any cycle, and answers exactly `pipeline.latency` cycles later.
+
+    Members
+    -------
+    in_valid : In(1)
+    in_last : In(1)
+        Only if the graph restarts. Returns the state to its start after this sample.
+    in_data : In
+        The graph's ports, side by side.
+    out_valid : Out(1)
+        High for every sample or, if the graph restarts, for each last one.
+    out_data : Out
+        The graph's outputs, side by side.
+    """
+
+    def __init__(self, pipeline: Pipeline) -> None:
+        self.pipeline = pipeline
+        graph = pipeline.graph
+        super().__init__(
+            {
+                "in_valid": In(1),
+                **({"in_last": In(1)} if graph.restarts else {}),
+                "in_data": In(sum(graph.ops[port].width for port in graph.ports)),
+                "out_valid": Out(1),
+                "out_data": Out(sum(output.top for output in graph.outputs)),
+            }
+        )
+        self._valid = [Signal(name=f"valid_s{stage}") for stage in range(pipeline.latency + 1)]
+        self._last = [Signal(name=f"last_s{stage}") for stage in range(pipeline.latency + 1)]
+
+        # Each result at every stage from its own to the last that reads it.
+        self._wires: list[dict[int, Signal]] = []
+        seen = Counter[str]()
+        for index, (op, name) in enumerate(zip(graph.ops, graph.names, strict=True)):
+            seen[name] += 1
+            name = name if seen[name] == 1 else f"{name}{seen[name]}"
+            stage, reads = pipeline.stages[index], {when for when, *_ in pipeline.readers[index]}
+            # Left alone, Yosys merges chained adders into compressors of twice the LUTs.
+            chained = isinstance(op, ops.Add) and stage in reads and not pipeline.is_constant(index)
+            wires = {stage: Signal(op.width, name=name, attrs={"keep": 1} if chained else {})}
+            for later in range(stage + 1, max(reads, default=0) + 1):
+                wires[later] = Signal(op.width, name=f"{name}_s{later}", reset_less=True)
+            self._wires.append(wires)
+
+    def probe(self, operand: ops.Operand) -> tuple[Value, Value]:
+        """An operand where it is computed, and a flag that is high when it counts."""
+        stage = self.pipeline.stages[operand.op] if operand.high else 0
+        flags = self._last if self.pipeline.graph.restarts else self._valid
+        return self._read(operand, stage), flags[stage]
+
+    def outputs(self) -> list[Value]:
+        """`out_data`, taken apart."""
+        parts, lsb = [], 0
+        for output in self.pipeline.graph.outputs:
+            parts.append(self.out_data[lsb : (lsb := lsb + output.top)])
+        return parts
+
+    def elaborate(self, platform: object) -> Module:
+        m, pipeline, graph = Module(), self.pipeline, self.pipeline.graph
+        flags = [(self._valid, self.in_valid)]
+        if graph.restarts:
+            flags.append((self._last, self.in_valid & self.in_last))
+        for chain, first in flags:
+            m.d.comb += chain[0].eq(first)
+            m.d.sync += [later.eq(flag) for flag, later in zip(chain, chain[1:], strict=False)]
+        m.d.comb += self.out_valid.eq(flags[-1][0][-1])
+
+        m.d.comb += Cat(self._wires[port][0] for port in graph.ports).eq(self.in_data)
+        for index, (op, wires) in enumerate(zip(graph.ops, self._wires, strict=True)):
+            stage = pipeline.stages[index]
+            if not isinstance(op, ops.Port):
+                m.d.comb += wires[stage].eq(self._compute(m, op, stage, wires[stage].name))
+            for earlier in list(wires)[:-1]:
+                if (delay := pipeline.held_by.get((index, earlier))) is not None:
+                    m.d.comb += wires[earlier + 1].eq(self._wires[delay][earlier])
+                elif pipeline.is_constant(index):
+                    m.d.comb += wires[earlier + 1].eq(wires[earlier])
+                else:
+                    m.d.sync += wires[earlier + 1].eq(wires[earlier])
+        m.d.comb += self.out_data.eq(Cat(self._read(x, pipeline.latency) for x in graph.outputs))
+        return m
+
+    def _read(self, operand: ops.Operand, stage: int) -> Value:
+        if not operand.high:
+            return Const(0, 0)
+        bits = fit(self._wires[operand.op][stage][operand.drop :], operand.width)
+        return Cat(Const(0, operand.shift), bits)
+
+    def _compute(self, m: Module, op: ops.Op, stage: int, name: str) -> Value:
+        values = [self._read(operand, stage) for operand in op.operands]
+        match op:
+            case ops.Add():
+                return add(op, *values)
+            case ops.Greater():
+                return values[0] > values[1]
+            case ops.Select():
+                return Mux(*values)
+            case ops.Table() if len(values) > 1:
+                return look_up(op, Cat(values))
+            case ops.Clip() | ops.Table() | ops.Comparators():
+                m.submodules[f"{name}_activation"] = activation = Activation(op)
+                m.d.comb += activation.total.eq(values[0])
+                return activation.level
+            case ops.Delay():
+                m.submodules[f"{name}_state"] = state = State(op.width, op.start)
+                m.d.comb += [
+                    state.value.eq(values[0]),
+                    state.valid.eq(self._valid[stage]),
+                    state.restart.eq(self._last[stage] if self.pipeline.graph.restarts else 0),
+                ]
+                return state.previous
+        raise TypeError(f"No hardware for {op}")

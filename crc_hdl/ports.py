@@ -1,0 +1,48 @@
+"""Where a network's inputs and outputs lie in the core's data words."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from crc_model.integer import Argmax, IntegerNetwork
+
+
+class Field(NamedTuple):
+    lsb: int
+    width: int
+    signed: bool
+
+    def read(self, word: int) -> int:
+        code = word >> self.lsb & (1 << self.width) - 1
+        return code - (code >> self.width - 1 << self.width) if self.signed else code
+
+
+def input_fields(network: IntegerNetwork) -> list[Field]:
+    return _side_by_side([(each.width, each.signed) for each in network.inputs])
+
+
+def output_fields(network: IntegerNetwork) -> list[Field]:
+    outputs = network.head.outputs
+    if isinstance(network.head, Argmax):
+        return [Field(0, (len(outputs) - 1).bit_length(), False)]
+    ranges = [network.ranges.values[output] for output in outputs]
+    return _side_by_side([(each.width, each.signed) for each in ranges])
+
+
+def word_width(fields: Sequence[Field]) -> int:
+    return sum(field.width for field in fields)
+
+
+def pack(fields: Sequence[Field], codes: np.ndarray) -> list[int]:
+    """A word for each row of codes."""
+    columns = zip(fields, codes.astype(object).T, strict=True)
+    parts = [column % (1 << field.width) << field.lsb for field, column in columns]
+    return np.sum(parts, axis=0).tolist()
+
+
+def _side_by_side(shapes: list[tuple[int, bool]]) -> list[Field]:
+    fields: list[Field] = []
+    for width, signed in shapes:
+        fields.append(Field(word_width(fields), width, signed))
+    return fields

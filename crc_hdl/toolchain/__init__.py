@@ -1,0 +1,1 @@
+"""Outside programs: running them, and reading what they report."""

@@ -1,0 +1,6 @@
+"""An integer network as a pipelined circuit: plain data that evaluates and prices itself."""
+
+from .cost import Cost
+from .plan import Circuit, Options, lower, with_free_biases
+
+__all__ = ["Circuit", "Cost", "Options", "lower", "with_free_biases"]

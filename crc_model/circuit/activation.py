@@ -1,0 +1,88 @@
+"""Staircases in their cheapest exact form: shift and saturate, a table, or comparators."""
+
+from math import gcd
+from typing import Literal
+
+from ..errors import CrcError
+from ..integer import Identity, Saturate, Staircase, Thresholds
+from ..integer.ranges import Range
+from .adders import plus_constant
+from .graph import Graph, Value
+from .ops import LUT_INPUTS, ZERO, Clip, Comparators, Operand, Table, mask, trailing_zeros
+
+Form = Literal["cheapest", "table", "comparators"]
+MAX_TABLE_INDEX = 12
+
+
+def activate(
+    graph: Graph, total: Value, sums: Range, steps: Staircase, zero: int, form: Form, name: str
+) -> Operand:
+    """The bits of ``steps(total) - zero``, for a total within `sums`."""
+    lowest, highest = steps(sums.low), steps(sums.high)
+    if lowest == highest:
+        return graph.constant(lowest - zero, name)
+    if isinstance(steps, Identity):
+        steps = Saturate(0, lowest, highest)
+    if isinstance(steps, Saturate):
+        return _saturate(graph, total, sums, steps, zero, name)
+    return _thresholds(graph, total, sums, steps, zero, form, name)
+
+
+def _saturate(
+    graph: Graph, total: Value, sums: Range, steps: Saturate, zero: int, name: str
+) -> Operand:
+    high, shift = steps(sums.high) - zero, steps.shift
+    constant = total.offset - (zero << shift)
+    under, over = sums.low >> shift < steps.low, sums.high >> shift > steps.high
+    if not under and not over:
+        largest = sums.high - (zero << shift)
+        return plus_constant(graph, total.bits, constant, largest, f"{name}_sum") >> shift
+
+    # Only the constant's low bits need an adder: the rest moves the limits.
+    turns, constant = divmod(constant, 1 << high.bit_length() + shift)
+    base = zero + (turns << high.bit_length())
+    largest = sums.high - (base << shift)
+    bits = plus_constant(graph, total.bits, constant, largest, f"{name}_sum") >> shift
+    floor = max(steps.low - base, 0) if under else 0
+    ceiling = steps.high - base if over else bits.largest
+    if ceiling <= floor or not bits.high:  # the bits know more than the range analysis did
+        return graph.constant(min(floor, ceiling) + base - zero, name)
+    return graph.append(Clip((bits,), high, floor, ceiling), name)
+
+
+def _thresholds(
+    graph: Graph, total: Value, sums: Range, steps: Thresholds, zero: int, form: Form, name: str
+) -> Operand:
+    edges = sorted({edge for edge in steps.thresholds if sums.low < edge <= sums.high})
+    levels = tuple(steps(each) - zero for each in (sums.low, *edges))
+    shifted = tuple(edge - total.offset for edge in edges)
+    bank = Comparators((total.bits,), levels[-1], shifted, levels)
+    if form == "comparators" or not total.bits.high:
+        return graph.append(bank, name)
+
+    # Number the cells of the coarsest power-of-two grid that has every threshold on a line.
+    grid = max(trailing_zeros(gcd(*(edge - edges[0] for edge in edges))), 0)
+    origin, cells = edges[0] - (1 << grid), (edges[-1] - edges[0] >> grid) + 1
+
+    def cell(first: int, name: str) -> Operand:
+        moved = Value(total.bits, total.offset - origin)
+        within = Range(sums.low - origin, sums.high - origin)
+        return _saturate(graph, moved, within, Saturate(grid, 0, cells), -first, name)
+
+    if form == "cheapest" and 1 < cells == len(edges) == levels[-1] - levels[0]:
+        return cell(levels[0], name)
+    if total.bits.top <= LUT_INPUTS:
+        reachable = (min(max(i + total.offset, sums.low), sums.high) for i in range(64))
+        entries = tuple(steps(each) - zero for each in reachable)[: 1 << total.bits.top]
+        return graph.append(Table((total.bits,), levels[-1], entries), name)
+    if cells <= mask(0, MAX_TABLE_INDEX):
+        entries = (levels[0], *(steps(origin + (i + 1 << grid)) - zero for i in range(cells)))
+        price = Table((Operand(ZERO.op, cells),), levels[-1], entries).luts(False)
+        if form == "table" or price + total.bits.top < bank.luts(False):
+            return graph.append(Table((cell(0, f"{name}_cell"),), levels[-1], entries), name)
+    elif form == "table":
+        raise CrcError(
+            f"The thresholds of {name} need a table of {cells + 1} entries, and the limit is "
+            f"{1 << MAX_TABLE_INDEX}. Use the form 'cheapest' or 'comparators'."
+        )
+    return graph.append(bank, name)

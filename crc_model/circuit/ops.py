@@ -1,0 +1,274 @@
+"""The operations of a circuit, each with its meaning, its LUTs and its delay.
+
+Every value is unsigned. Signs and offsets are known at compile time, so no LUT is spent on
+extending a sign. LUTs are those of a six-input fabric with carry chains; delays are in
+nanoseconds on an ECP5 of speed grade 8, routing included.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import groupby
+from math import ceil
+
+LUT_INPUTS = 6
+REGISTER_NS = 0.9
+LUT_NS = 0.8
+CARRY_NS = 1.05
+CARRY_BIT_NS = 0.035
+
+
+def trailing_zeros(value: int) -> int:
+    return (value & -value).bit_length() - 1
+
+
+def mask(low: int, high: int) -> int:
+    """Ones from bit `low` up to, but without, bit `high`."""
+    return (1 << high) - (1 << low) if high > low else 0
+
+
+@dataclass(frozen=True)
+class Operand:
+    """``(result of op >> drop) << shift``, cut to the width of `high` before the shift."""
+
+    op: int
+    high: int
+    drop: int = 0
+    shift: int = 0
+
+    @property
+    def width(self) -> int:
+        return self.high.bit_length()
+
+    @property
+    def top(self) -> int:
+        return self.largest.bit_length()
+
+    @property
+    def largest(self) -> int:
+        return self.high << self.shift
+
+    def __lshift__(self, bits: int) -> "Operand":
+        return replace(self, shift=self.shift + bits) if self.high else self
+
+    def __rshift__(self, bits: int) -> "Operand":
+        lost = max(bits - self.shift, 0)
+        if not self.high >> lost:
+            return ZERO
+        return Operand(self.op, self.high >> lost, self.drop + lost, self.shift - bits + lost)
+
+    def at_most(self, largest: int) -> "Operand":
+        """The same value, known not to exceed `largest`."""
+        high = min(self.high, largest >> self.shift)
+        return replace(self, high=high) if high else ZERO
+
+    def read(self, results: Sequence[int]) -> int:
+        return (results[self.op] >> self.drop & mask(0, self.width)) << self.shift
+
+
+ZERO = Operand(-1, 0)
+
+
+@dataclass(frozen=True)
+class Op:
+    """A result from 0 to `high`."""
+
+    operands: tuple[Operand, ...]
+    high: int
+
+    @property
+    def width(self) -> int:
+        return self.high.bit_length()
+
+    def apply(self, *values: int) -> int:
+        raise NotImplementedError
+
+    def luts(self, registered: bool) -> float:
+        return 0
+
+    @property
+    def nanoseconds(self) -> float:
+        return 0
+
+
+@dataclass(frozen=True)
+class Port(Op):
+    """An input of the graph."""
+
+
+@dataclass(frozen=True)
+class Delay(Op):
+    """The operand one sample ago, and `start` at first."""
+
+    start: int
+
+
+@dataclass(frozen=True)
+class Add(Op):
+    """``a + b + constant`` or ``a - b + constant``, cut to the result's width.
+
+    The constant lies wholly above `b`, so one carry chain adds all three.
+    """
+
+    subtract: bool
+    constant: int
+
+    def apply(self, *values: int) -> int:
+        a, b = values
+        return (a + (-b if self.subtract else b) + self.constant) & mask(0, self.width)
+
+    @property
+    def fill(self) -> int:
+        """The bits that join `b` to bring the constant in."""
+        return (-self.constant if self.subtract else self.constant) & mask(0, self.width)
+
+    @property
+    def first_bit(self) -> int:
+        """Where the carry chain begins; below it `a` passes unchanged."""
+        b = self.operands[1]
+        return min(trailing_zeros(b.largest and 1 << b.shift or self.fill or 1), self.width)
+
+    def luts(self, registered: bool) -> float:
+        # A bit needs a LUT to mix two signals or to invert one.
+        a, b = (mask(each.shift, each.top) for each in self.operands)
+        ones = ~self.fill & ~b if self.subtract else self.fill
+        busy = a & (b | ones) | (b if self.subtract else 0)
+        return (busy & mask(self.first_bit, self.width)).bit_count()
+
+    @property
+    def nanoseconds(self) -> float:
+        if not any(each.high for each in self.operands):
+            return 0
+        return CARRY_NS + CARRY_BIT_NS * (self.width - self.first_bit)
+
+
+@dataclass(frozen=True)
+class Clip(Op):
+    """The operand held between `floor` and `ceiling`, cut to the result's width."""
+
+    floor: int
+    ceiling: int
+
+    def apply(self, *values: int) -> int:
+        return min(max(values[0], self.floor), self.ceiling) & mask(0, self.width)
+
+    @property
+    def under(self) -> int | None:
+        """Operands below this give the floor. Of two that serve, the rounder is cheaper."""
+        return max(self.floor, self.floor + 1, key=trailing_zeros) if self.floor else None
+
+    @property
+    def over(self) -> int | None:
+        """Operands from this up give the ceiling."""
+        if self.ceiling >= self.operands[0].largest:
+            return None
+        return max(self.ceiling, self.ceiling + 1, key=trailing_zeros)
+
+    def luts(self, registered: bool) -> float:
+        edges = [edge for edge in (self.under, self.over) if edge is not None]
+        tests = sum(_comparison_luts(self.operands[0], edge) for edge in edges)
+        if not registered:
+            return tests + self.width
+        # A flip-flop's own set or reset forces the bits on which both limits agree.
+        differing = (self.floor ^ self.ceiling) & mask(0, self.width) if len(edges) == 2 else 0
+        return tests + differing.bit_count()
+
+    @property
+    def nanoseconds(self) -> float:
+        return 2 * LUT_NS
+
+
+@dataclass(frozen=True)
+class Table(Op):
+    """``entries[index]``, the index being the operands side by side, the first lowest."""
+
+    entries: tuple[int, ...]
+
+    def apply(self, *values: int) -> int:
+        index = 0
+        for operand, value in zip(self.operands[::-1], values[::-1], strict=True):
+            index = index << operand.top | value
+        return self.entries[min(index, len(self.entries) - 1)]
+
+    @property
+    def index_width(self) -> int:
+        return sum(operand.top for operand in self.operands)
+
+    @cached_property
+    def columns(self) -> list[int]:
+        """Each result bit's truth table, as an integer."""
+        padded = self.entries + self.entries[-1:] * ((1 << self.index_width) - len(self.entries))
+        rows = [f"{entry:0{self.width}b}" for entry in reversed(padded)]
+        return [int("".join(column), 2) for column in zip(*rows, strict=True)][::-1]
+
+    def luts(self, registered: bool) -> float:
+        size = 1 << min(self.index_width, LUT_INPUTS)
+        total = 0.0
+        for column in set(self.columns):
+            leaves = [column >> at & mask(0, size) for at in range(0, 1 << self.index_width, size)]
+            total += len(set(leaves) - {0, mask(0, size)})
+            total += ceil((len(list(groupby(leaves))) - 1) / 3)  # four-way multiplexers
+        return total
+
+    @property
+    def nanoseconds(self) -> float:
+        return LUT_NS * (1.5 + max(self.index_width - LUT_INPUTS, 0) / 2)
+
+
+@dataclass(frozen=True)
+class Comparators(Op):
+    """``levels[i]``, where the operand reaches `i` of the rising `thresholds`."""
+
+    thresholds: tuple[int, ...]
+    levels: tuple[int, ...]
+
+    def apply(self, *values: int) -> int:
+        return self.levels[sum(values[0] >= threshold for threshold in self.thresholds)]
+
+    @property
+    def flips(self) -> list[int]:
+        """The result bits that change at each threshold."""
+        return [below ^ above for below, above in zip(self.levels, self.levels[1:], strict=False)]
+
+    def luts(self, registered: bool) -> float:
+        tests = sum(_comparison_luts(self.operands[0], each) for each in self.thresholds)
+        return tests + sum(flip.bit_count() for flip in self.flips) // (LUT_INPUTS - 1)
+
+    @property
+    def nanoseconds(self) -> float:
+        return CARRY_NS + LUT_NS * (1 + len(self.thresholds).bit_length() / 2)
+
+
+@dataclass(frozen=True)
+class Greater(Op):
+    """1 if the first operand is above the second."""
+
+    def apply(self, *values: int) -> int:
+        return int(values[0] > values[1])
+
+    def luts(self, registered: bool) -> float:
+        return ceil(0.7 * max(operand.top for operand in self.operands))
+
+    @property
+    def nanoseconds(self) -> float:
+        return CARRY_NS + CARRY_BIT_NS * max(operand.top for operand in self.operands)
+
+
+@dataclass(frozen=True)
+class Select(Op):
+    """The second operand if the first is 1, else the third."""
+
+    def apply(self, *values: int) -> int:
+        return values[1] if values[0] else values[2]
+
+    def luts(self, registered: bool) -> float:
+        return self.width
+
+    @property
+    def nanoseconds(self) -> float:
+        return 2 * LUT_NS
+
+
+def _comparison_luts(operand: Operand, constant: int) -> int:
+    bits = operand.top - max(trailing_zeros(constant), operand.shift)
+    return max(ceil((bits - 1) / (LUT_INPUTS - 1)), 1)

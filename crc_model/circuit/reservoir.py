@@ -1,0 +1,141 @@
+"""Lower the nodes of an integer network to a dataflow graph."""
+
+from collections import defaultdict
+from dataclasses import replace
+
+from ..integer import Argmax, Edge, IntegerNetwork
+from ..integer.ranges import Range
+from .activation import Form, activate
+from .adders import Term, add, plus_constant, tree, unsigned
+from .graph import Graph, Value, loops
+from .ops import ZERO, Delay, Operand
+from .sharing import Digit, share
+
+Tap = tuple[int, int, int]  # source, delay, drop
+
+
+def tap(edge: Edge) -> Tap:
+    return edge.source, edge.delay, edge.drop
+
+
+def zeros(network: IntegerNetwork) -> list[int]:
+    """For each signal, the value that all-zero bits stand for."""
+    values = network.ranges.values
+    found = [
+        0 if low >= 0 and high.bit_length() == (high - low).bit_length() else low
+        for low, high in values
+    ]
+    outputs = network.head.outputs
+    for output in outputs:
+        if isinstance(network.head, Argmax):  # scores are compared, so they need a common zero
+            found[output] = min(values[each].low for each in outputs)
+        else:
+            found[output] = Range.of_field(values[output].width, values[output].signed).low
+    return found
+
+
+class Reservoir:
+    """Builds the graph of everything that the taps `wanted` depend on."""
+
+    def __init__(self, network: IntegerNetwork, wanted: list[Tap], form: Form) -> None:
+        self.network, self.form = network, form
+        self.graph = Graph(restarts=isinstance(network.head, Argmax))
+        self.zeros = zeros(network)
+        self.bits: dict[tuple[int, int], Operand] = {}  # by signal and delay
+        self.taps: dict[Tap, Value] = {}
+        self.offsets: dict[int, int] = {}  # by signal: its sum, less the bits of its adder tree
+        for signal, each in enumerate(network.inputs):
+            self.bits[signal, 0] = self.graph.port((1 << each.width) - 1, network.name(signal))
+
+        live = network.ancestors(source for source, _, _ in wanted)
+        links = [(edge.source, signal) for signal in live for edge in network.node(signal).edges]
+        self.loops = loops(network.size, links)
+        self.columns = sorted({tap(edge) for signal in live for edge in network.node(signal).edges})
+        rows, self.sums = share(self._matrix(live), [self._width(*each) for each in self.columns])
+        self.terms: dict[int, tuple[Term, frozenset[int]]] = {}
+        for signal in live:
+            self._lower(signal, rows[signal])
+        self.values = [self._tap(each) for each in wanted]
+
+        for (signal, delay), bits in self.bits.items():  # loops could not be closed until now
+            if delay and bits.high:
+                source = self.bits[signal, delay - 1]
+                self.graph.ops[bits.op] = replace(self.graph.ops[bits.op], operands=(source,))
+
+    def _matrix(self, signals: list[int]) -> dict[int, dict[int, int]]:
+        column = {each: index for index, each in enumerate(self.columns)}
+        matrix: dict[int, dict[int, int]] = {signal: defaultdict(int) for signal in signals}
+        for signal, row in matrix.items():
+            for edge in self.network.node(signal).edges:
+                row[column[tap(edge)]] += edge.weight
+        return matrix
+
+    def _high(self, signal: int) -> int:
+        return self.network.ranges.values[signal].high - self.zeros[signal]
+
+    def _width(self, source: int, delay: int, drop: int) -> int:
+        return (self._high(source) >> drop).bit_length()
+
+    def _lower(self, signal: int, digits: list[Digit]) -> None:
+        graph, node, name = self.graph, self.network.node(signal), self.network.name(signal)
+        outside, inside = [Term(ZERO, offset=node.bias)], []
+        for digit in digits:
+            term, on_loops = self._term(digit)
+            (inside if self.loops[signal] in on_loops else outside).append(term)
+
+        # Only a loop limits the clock, so whatever can be is summed outside it.
+        positive = not any(term.sign > 0 for term in inside)
+        total = tree(graph, outside, f"{name}_sum", positive=positive)
+        if inside:
+            terms = [total, *inside]
+            halves = [
+                tree(graph, [term for term in terms if term.sign == sign], f"{name}_sum")
+                for sign in (1, -1)
+            ]
+            total = tree(graph, halves, f"{name}_sum")
+
+        value, zero = unsigned(graph, total, f"{name}_sum"), self.zeros[signal]
+        sums, self.offsets[signal] = self.network.ranges.sums[signal], value.offset
+        bits = activate(graph, value, sums, node.staircase, zero, self.form, name)
+        if bits.high and graph.names[bits.op] == f"{name}_sum":
+            graph.names[bits.op] = name
+        self.bits[signal, 0] = bits
+        graph.signals[signal] = Value(bits, zero)
+
+    def _term(self, digit: Digit) -> tuple[Term, frozenset[int]]:
+        """A digit's value, and the labels of the loops that it comes from."""
+        if (variable := digit.variable) not in self.terms:
+            if variable < len(self.columns):
+                bits, offset = self._tap(self.columns[variable])
+                term, on_loops = Term(bits, 1, offset), {self.loops[self.columns[variable][0]]}
+            else:
+                (a, of_a), (b, of_b) = map(self._term, self.sums[variable - len(self.columns)])
+                both = a.bits.high and b.bits.high
+                term = add(self.graph, a, b, "shared") if both else tree(self.graph, [a, b], "")
+                on_loops = {*of_a, *of_b}
+            self.terms[variable] = term, frozenset(on_loops)
+        term, labels = self.terms[variable]
+        return term.scaled(digit.shift, digit.sign), labels
+
+    def _tap(self, wanted: Tap) -> Value:
+        if wanted not in self.taps:
+            source, delay, drop = wanted
+            bits = self._delayed(source, delay)
+            # Bits can be dropped only once the offset has none below them.
+            offset, rest = divmod(self.zeros[source], 1 << drop)
+            name = f"{self.network.name(source)}_aligned{len(self.taps)}"
+            if (bits.largest + rest) >> drop:
+                bits = plus_constant(self.graph, bits, rest, bits.largest + rest, name)
+            self.taps[wanted] = Value(bits >> drop, offset)
+        return self.taps[wanted]
+
+    def _delayed(self, signal: int, delay: int) -> Operand:
+        start = self.network.starts[signal] - self.zeros[signal]
+        for step in range(1, delay + 1):
+            if (signal, step) not in self.bits:
+                source = self.bits.get((signal, step - 1), ZERO)
+                op = Delay((source,), self._high(signal), start)
+                self.bits[signal, step] = self.graph.append(
+                    op, f"{self.network.name(signal)}_z{step}"
+                )
+        return self.bits[signal, delay]

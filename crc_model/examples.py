@@ -1,0 +1,199 @@
+"""Inputs with their right answers, and how they are split and scored."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from .errors import CrcError
+from .series import as_series, fill_gaps, is_many
+
+Label = bool | int | float | str
+MIN_SAMPLES = 50
+MIN_SEQUENCES = 10
+MAX_CLASSES = 256
+MANY_SERIES = 20  # from this many on, whole series are set aside rather than the end of each
+
+
+@dataclass(frozen=True)
+class Examples:
+    """Series with targets, or with `classes`, sequences with labels.
+
+    `rows` are the positions, in all samples end to end, that have an answer. `truth` holds
+    those answers: (rows, targets) of reals, or an index into `classes` for each sequence.
+    """
+
+    inputs: list[np.ndarray]
+    rows: np.ndarray
+    truth: np.ndarray
+    input_names: tuple[str, ...]
+    target_names: tuple[str, ...] = ()
+    classes: tuple[Label, ...] | None = None
+    gaps: int = 0
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    @cached_property
+    def lengths(self) -> np.ndarray:
+        return np.array([len(series) for series in self.inputs])
+
+    @cached_property
+    def series_of_rows(self) -> np.ndarray:
+        return np.searchsorted(np.cumsum(self.lengths), self.rows, side="right")
+
+    def subset(self, chosen: np.ndarray) -> "Examples":
+        """Only the rows of a boolean mask, and only the inputs that lead up to them."""
+        series = self.series_of_rows[chosen]
+        times = self.rows[chosen] - (np.cumsum(self.lengths) - self.lengths)[series]
+        lengths = np.zeros(len(self.inputs), int)
+        np.maximum.at(lengths, series, times + 1)
+        return replace(
+            self,
+            inputs=[each[:n] for each, n in zip(self.inputs, lengths, strict=True) if n],
+            rows=(np.cumsum(lengths) - lengths)[series] + times,
+            truth=self.truth[chosen],
+        )
+
+    def aside(self, fraction: float, seed: int, fold: int = 0) -> np.ndarray:
+        """A mask of the rows to set aside: the latest, or a draw from every class alike.
+
+        Higher folds take the next such part. Each class keeps an example outside every fold.
+        """
+        rng = np.random.default_rng(seed)
+        if self.classes:
+            order = np.lexsort((rng.random(len(self)), self.truth))
+            place = np.empty(len(self))
+            place[order] = ((np.arange(len(self)) + 0.5) * fraction) % 1
+            place[np.bincount(self.truth)[self.truth] == 1] = np.inf
+        else:
+            groups = self.series_of_rows * (len(self.inputs) < MANY_SERIES)
+            counts = np.bincount(groups)
+            place = (np.cumsum(counts)[groups] - np.arange(len(self)) - 0.5) / counts[groups]
+        return (fold * fraction <= place) & (place < (fold + 1) * fraction)
+
+    def split(self, fraction: float, seed: int) -> tuple["Examples", "Examples"]:
+        """What is kept, and what is set aside."""
+        aside = self.aside(fraction, seed)
+        return self.subset(~aside), self.subset(aside)
+
+    def score(self, predicted: np.ndarray) -> dict[str, float]:
+        """Accuracy, or RMSE and NRMSE, of a prediction for each row.
+
+        NRMSE divides each target's error by its standard deviation.
+        """
+        if self.classes:
+            return {"accuracy": float(np.mean(predicted == self.truth))}
+        errors, variances = np.mean((predicted - self.truth) ** 2, 0), self.truth.var(0)
+        scores = {"rmse": float(np.sqrt(errors.mean()))}
+        if np.ptp(self.truth, axis=0).all():
+            scores["nrmse"] = float(np.sqrt(np.mean(errors / variances)))
+        return scores
+
+    def check_trainable(self) -> None:
+        if self.classes:
+            if len(self.classes) < 2:
+                raise CrcError(
+                    f"Every sequence has the label {self.classes[0]!r}. Give two classes or more."
+                )
+            if len(self) < MIN_SEQUENCES or len(self) < 2 * len(self.classes):
+                raise CrcError(
+                    f"{len(self)} sequences in {len(self.classes)} classes are too few. Give at "
+                    f"least {MIN_SEQUENCES} sequences, and two a class on average."
+                )
+            return
+        if len(self) < MIN_SAMPLES:
+            raise CrcError(f"{len(self)} rows with a target are too few. Give {MIN_SAMPLES} or more.")
+        for name, spread in zip(self.target_names, np.ptp(self.truth, axis=0), strict=True):
+            if not spread:
+                raise CrcError(
+                    f"The target {name!r} is constant in the rows to train on, so there is nothing "
+                    "to learn. Choose another target."
+                )
+
+
+def examples(
+    x: Any,
+    y: Any,
+    *,
+    input_names: Sequence[str] | None = None,
+    target_names: Sequence[str] | None = None,
+    warmup: int | None = None,
+    like: Examples | None = None,
+) -> Examples:
+    """Check users' data. `y` holds targets by time, or a label for each sequence of `x`.
+
+    The first `warmup` samples of a series get no answer (by default a twentieth, up to 100).
+    With `like`, the data is for testing what was trained on those examples.
+    """
+    inputs, gaps = fill_gaps(as_series(x, "inputs"))
+    names = _names(input_names, "u", inputs[0].shape[1])
+    if is_many(x) and not is_many(y) and _is_flat(y):
+        classes, truth = _classes(y, len(inputs), like.classes if like else None)
+        ends = np.cumsum([len(each) for each in inputs]) - 1
+        found = Examples(inputs, ends, truth, names, (), classes, gaps)
+    else:
+        rows, truth = _targets(as_series(y, "targets", many=is_many(x)), inputs, warmup)
+        found = Examples(inputs, rows, truth, names, _names(target_names, "y", truth.shape[1]), None, gaps)
+    if like and (given := _shape(found)) != (wanted := _shape(like)):
+        raise CrcError(f"The test data has {given}, but the training data has {wanted}.")
+    return found
+
+
+def _shape(data: Examples) -> str:
+    answers = "labels" if data.classes else f"{len(data.target_names)} target(s)"
+    return f"{len(data.input_names)} input(s) and {answers}"
+
+
+def _is_flat(y: Any) -> bool:
+    return np.asarray(y, object).ndim == 1 and all(np.ndim(each) == 0 for each in y)
+
+
+def _names(given: Sequence[str] | None, prefix: str, count: int) -> tuple[str, ...]:
+    names = tuple(map(str, given)) if given else tuple(f"{prefix}{i}" for i in range(count))
+    if len(names) != count or len(set(names)) != count:
+        raise CrcError(f"{count} channel(s) need as many different names, not {list(names)}.")
+    return names
+
+
+def _targets(
+    targets: list[np.ndarray], inputs: list[np.ndarray], warmup: int | None
+) -> tuple[np.ndarray, np.ndarray]:
+    given, wanted = [len(each) for each in targets], [len(each) for each in inputs]
+    if given != wanted:
+        raise CrcError(
+            f"The inputs have {wanted[:5]} samples but the targets {given[:5]}. Give a target row "
+            "for each sample or, to classify, a list of sequences and a label for each."
+        )
+    if warmup is not None and warmup < 0:
+        raise CrcError(f"warmup must be 0 or more, not {warmup}.")
+    truth = np.vstack(targets)
+    settled = [np.arange(n) >= (min(n // 20, 100) if warmup is None else warmup) for n in given]
+    rows = np.flatnonzero(np.concatenate(settled) & ~np.isnan(truth).any(1))
+    if not len(rows):
+        raise CrcError("No row after the warm-up has all its targets. Give more data.")
+    return rows, truth[rows]
+
+
+def _classes(
+    y: Any, count: int, known: tuple[Label, ...] | None
+) -> tuple[tuple[Label, ...], np.ndarray]:
+    labels = [each.item() if isinstance(each, np.generic) else each for each in y]
+    if len(labels) != count:
+        raise CrcError(f"There are {count} sequences but {len(labels)} labels. Give one for each.")
+    for label in labels:
+        if not isinstance(label, Label) or (isinstance(label, float) and not np.isfinite(label)):
+            raise CrcError(f"{label!r} cannot be a label. Give each sequence a text or a number.")
+    classes = known or tuple(sorted(set(labels), key=lambda each: (isinstance(each, str), each)))
+    if len(classes) > MAX_CLASSES:
+        raise CrcError(
+            f"There are {len(classes)} different labels, and the limit is {MAX_CLASSES}. "
+            "To predict a quantity, give a target for each sample."
+        )
+    index = {label: number for number, label in enumerate(classes)}
+    truth = np.array([index.get(label, -1) for label in labels])  # a new label is always missed
+    if (truth < 0).all():
+        raise CrcError(f"No test label, such as {labels[0]!r}, is one of the classes {classes}.")
+    return classes, truth

@@ -1,0 +1,195 @@
+"""The integer network: frozen, validated and data only."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from ..errors import CrcError
+from .ranges import Range, Ranges, analyse
+from .staircase import MAX_SHIFT, Identity, Staircase, Thresholds
+
+MAX_INPUT_WIDTH = 48  # codes stay exact in float64
+MAX_DELAY = 4096
+MAX_LISTED_THRESHOLDS = 1 << 20
+
+
+@dataclass(frozen=True)
+class Input:
+    """An input field. `start` is the code that it held before the first sample."""
+
+    width: int
+    signed: bool = False
+    start: int = 0
+
+    def __post_init__(self) -> None:
+        if not 1 <= self.width <= MAX_INPUT_WIDTH:
+            raise CrcError(f"An input has 1 to {MAX_INPUT_WIDTH} bits, not {self.width}.")
+        if not self.range.low <= self.start <= self.range.high:
+            raise CrcError(f"The start code {self.start} does not fit {self.width} bits.")
+
+    @property
+    def range(self) -> Range:
+        return Range.of_field(self.width, self.signed)
+
+
+@dataclass(frozen=True)
+class Edge:
+    """The term ``weight * (source[t - delay] >> drop)``."""
+
+    source: int
+    weight: int
+    delay: int = 0
+    drop: int = 0
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.delay <= MAX_DELAY:
+            raise CrcError(f"A delay must be from 0 to {MAX_DELAY}, not {self.delay}.")
+        if not 0 <= self.drop <= MAX_SHIFT:
+            raise CrcError(f"An edge drops 0 to {MAX_SHIFT} bits, not {self.drop}.")
+
+
+@dataclass(frozen=True)
+class Node:
+    """``value[t] = staircase(bias + sum of edges)``, and `start` before the first sample."""
+
+    edges: tuple[Edge, ...]
+    bias: int = 0
+    staircase: Staircase = field(default_factory=Identity)
+    start: int = 0
+
+
+@dataclass(frozen=True)
+class Stream:
+    """A head that gives the signals `outputs` at every sample."""
+
+    outputs: tuple[int, ...]
+    kind: Literal["stream"] = "stream"
+
+
+@dataclass(frozen=True)
+class Argmax:
+    """A head that gives the index of the largest of `outputs` at a sequence's end.
+
+    The lowest index wins a tie. Hardware may spend `min_length` cycles on each sequence's
+    scores, and no accumulator saturates within `max_length` samples.
+    """
+
+    outputs: tuple[int, ...]
+    min_length: int = 1
+    max_length: int = 1 << 31
+    kind: Literal["argmax"] = "argmax"
+
+    def __post_init__(self) -> None:
+        if len(self.outputs) < 2:
+            raise CrcError("A classifier needs two scores or more.")
+        if not 1 <= self.min_length <= self.max_length:
+            raise CrcError(f"No sequence has {self.min_length} to {self.max_length} samples.")
+
+
+@dataclass(frozen=True)
+class IntegerNetwork:
+    """Inputs and nodes, numbered together as signals with the inputs first, and a head.
+
+    An edge of delay 0 reads an earlier signal, and every loop passes a node that saturates.
+    Each sequence begins from the start values.
+    """
+
+    inputs: tuple[Input, ...]
+    nodes: tuple[Node, ...]
+    head: Stream | Argmax
+
+    def __post_init__(self) -> None:
+        if not self.inputs or not self.head.outputs:
+            raise CrcError("A network needs at least one input and one output.")
+        for signal, node in self.numbered_nodes():
+            for edge in node.edges:
+                if not 0 <= edge.source < (self.size if edge.delay else signal):
+                    raise CrcError(
+                        f"Signal {signal} cannot read signal {edge.source} at delay {edge.delay}: "
+                        f"there are {self.size} signals, and delay 0 reads only earlier ones."
+                    )
+        for output in self.head.outputs:
+            if not len(self.inputs) <= output < self.size:
+                raise CrcError(f"The output {output} is not a node.")
+        _ = self.ranges  # refuses unbounded loops
+
+    @property
+    def size(self) -> int:
+        return len(self.inputs) + len(self.nodes)
+
+    @property
+    def neurons(self) -> int:
+        """How many nodes are not outputs."""
+        return len(self.nodes) - len(set(self.head.outputs))
+
+    @property
+    def starts(self) -> list[int]:
+        return [each.start for each in self.inputs] + [node.start for node in self.nodes]
+
+    @cached_property
+    def max_delay(self) -> int:
+        return max((edge.delay for node in self.nodes for edge in node.edges), default=0)
+
+    @cached_property
+    def ranges(self) -> Ranges:
+        """Worst-case bounds, whatever the input."""
+        return analyse(self)
+
+    def numbered_nodes(self) -> list[tuple[int, Node]]:
+        return list(enumerate(self.nodes, len(self.inputs)))
+
+    def node(self, signal: int) -> Node:
+        return self.nodes[signal - len(self.inputs)]
+
+    def name(self, signal: int) -> str:
+        """What a signal is called in Verilog, waveforms and messages."""
+        return f"u{signal}" if signal < len(self.inputs) else f"n{signal - len(self.inputs)}"
+
+    def ancestors(self, signals: Iterable[int]) -> list[int]:
+        """The nodes among `signals` and all the nodes that they depend on, in order."""
+        found, waiting = set(), list(signals)
+        while waiting:
+            if (signal := waiting.pop()) >= len(self.inputs) and signal not in found:
+                found.add(signal)
+                waiting += [edge.source for edge in self.node(signal).edges]
+        return sorted(found)
+
+    def without_dead_nodes(self) -> "IntegerNetwork":
+        live = self.ancestors(self.head.outputs)
+        new = {old: index for index, old in enumerate([*range(len(self.inputs)), *live])}
+        nodes = tuple(
+            replace(node, edges=tuple(replace(e, source=new[e.source]) for e in node.edges))
+            for node in map(self.node, live)
+        )
+        outputs = tuple(new[output] for output in self.head.outputs)
+        return replace(self, nodes=nodes, head=replace(self.head, outputs=outputs))
+
+    def weights(self, delay: int = 0, drop: int = 0) -> np.ndarray:
+        """The (nodes, signals) matrix of the weights on ``source[t - delay] >> drop``."""
+        matrix = np.zeros((len(self.nodes), self.size), self.ranges.dtype)
+        for row, node in zip(matrix, self.nodes, strict=True):
+            for edge in node.edges:
+                if (edge.delay, edge.drop) == (delay, drop):
+                    row[edge.source] += edge.weight
+        return matrix
+
+    def taps(self) -> list[tuple[int, int]]:
+        """Each (delay, drop) for which `weights` has entries."""
+        return sorted({(edge.delay, edge.drop) for node in self.nodes for edge in node.edges})
+
+    def biases(self) -> np.ndarray:
+        return np.array([node.bias for node in self.nodes], self.ranges.dtype)
+
+    def thresholds(self, node: int) -> np.ndarray:
+        """The sums at which a node steps up from its lowest level. The identity has none."""
+        steps = self.nodes[node].staircase
+        if isinstance(steps, Identity):
+            return np.array([], self.ranges.dtype)
+        if isinstance(steps, Thresholds):
+            return np.array(steps.thresholds, self.ranges.dtype)
+        if steps.high - steps.low > MAX_LISTED_THRESHOLDS:
+            raise CrcError(f"Node {node} has too many levels to list; read it as {steps}.")
+        return np.arange(steps.low + 1, steps.high + 1, dtype=self.ranges.dtype) << steps.shift

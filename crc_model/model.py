@@ -1,0 +1,107 @@
+"""An integer network with the codecs that tie it to real data."""
+
+import warnings
+from collections.abc import Sequence
+from dataclasses import dataclass
+from math import isfinite
+from typing import Any
+
+import numpy as np
+
+from .errors import CrcError, CrcWarning
+from .examples import Examples, Label
+from .integer import Argmax, IntegerNetwork, kernel
+from .series import as_series, fill_gaps, is_many
+
+
+@dataclass(frozen=True)
+class Codec:
+    """``real = code * scale + offset``, outside the hardware."""
+
+    name: str
+    scale: float
+    offset: float
+
+    def __post_init__(self) -> None:
+        if not (isfinite(self.scale) and isfinite(self.offset) and self.scale > 0):
+            raise CrcError(f"{self.name!r} needs a finite offset and a finite scale above 0.")
+
+
+@dataclass(frozen=True)
+class Model:
+    """A codec for each input, and either one for each output or a label for each score."""
+
+    network: IntegerNetwork
+    inputs: tuple[Codec, ...]
+    outputs: tuple[Codec, ...] = ()
+    classes: tuple[Label, ...] | None = None
+
+    def __post_init__(self) -> None:
+        head = self.network.head
+        count = len(head.outputs)
+        wanted = (0, count) if isinstance(head, Argmax) else (count, 0)
+        given = len(self.outputs), len(self.classes or ())
+        if len(self.inputs) != len(self.network.inputs) or given != wanted:
+            raise CrcError("The codecs and classes do not match the network's inputs and head.")
+
+    def encode(self, series: Sequence[np.ndarray]) -> tuple[list[np.ndarray], int]:
+        """Input codes, and how many values saturated at inputs that the network reads."""
+        scales, offsets = _arrays(self.inputs)
+        low, high = np.array([each.range for each in self.network.inputs]).T
+        with np.errstate(over="ignore"):
+            exact = np.rint((np.concatenate(series) - offsets) / scales)
+        codes = np.clip(exact, low, high)
+        read = {edge.source for node in self.network.nodes for edge in node.edges}
+        saturated = (codes != exact).sum(0)[sorted(read & set(range(len(low))))].sum()
+        ends = np.cumsum([len(each) for each in series])[:-1]
+        return np.split(codes.astype(np.int64), ends), int(saturated)
+
+    def run(self, codes: Sequence[np.ndarray]) -> np.ndarray:
+        """Real outputs for all samples end to end, or the index of each sequence's class."""
+        values = kernel.run(self.network, codes, self.network.head.outputs, last=bool(self.classes))
+        if self.classes:
+            return values.argmax(1)
+        scales, offsets = _arrays(self.outputs)
+        return values.astype(float) * scales + offsets
+
+    def score(self, data: Examples) -> dict[str, float]:
+        predicted = self.run(self.encode(data.inputs)[0])
+        return data.score(predicted if self.classes else predicted[data.rows])
+
+    def codes(self, x: Any) -> list[np.ndarray]:
+        """Users' data as input codes, with a warning for whatever had to be changed."""
+        series, gaps = fill_gaps(as_series(x, "inputs"))
+        if (channels := series[0].shape[1]) != len(self.inputs):
+            raise CrcError(
+                f"The design takes {len(self.inputs)} input channel(s), not {channels}. Give "
+                "(time, channels), or for several sequences a list of those or a 3-D array."
+            )
+        if isinstance(head := self.network.head, Argmax):
+            for number, each in enumerate(series):
+                if not head.min_length <= len(each) <= head.max_length:
+                    raise CrcError(
+                        f"Sequence {number} has {len(each)} samples, but the design takes "
+                        f"{head.min_length} to {head.max_length}. Train on sequences of this length."
+                    )
+        codes, saturated = self.encode(series)
+        for count, what in (gaps, "were missing and were filled"), (saturated, "saturated"):
+            if count:
+                warnings.warn(f"{count} input value(s) {what}.", CrcWarning, stacklevel=4)
+        return codes
+
+    def predict(self, x: Any) -> Any:
+        """(time, outputs) for a series and a list for several; for a classifier, the labels."""
+        codes = self.codes(x)
+        predicted = self.run(codes)
+        if self.classes:
+            mixed = len({type(label) for label in self.classes}) > 1
+            labels = np.array(self.classes, object if mixed else None)[predicted]
+            return labels if is_many(x) else labels[0]
+        if not is_many(x):
+            return predicted
+        parts = np.split(predicted, np.cumsum([len(each) for each in codes])[:-1])
+        return np.stack(parts) if getattr(x, "ndim", 0) == 3 else parts
+
+
+def _arrays(codecs: Sequence[Codec]) -> tuple[np.ndarray, np.ndarray]:
+    return np.array([each.scale for each in codecs]), np.array([each.offset for each in codecs])

@@ -1,0 +1,1 @@
+"""The trained layer: fitted in floating point, then rounded to what is cheap to build."""

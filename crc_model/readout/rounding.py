@@ -1,0 +1,61 @@
+"""Round weights one at a time, the weights still free taking up each error."""
+
+from collections.abc import Callable
+
+import numpy as np
+from scipy.linalg import cholesky
+
+BEAM = 48
+MAX_DIGITS = 6
+
+# For a weight's index and its ideal values: (ideals, choices) of values, and of their penalties.
+Choices = Callable[[int, np.ndarray], tuple[np.ndarray, np.ndarray]]
+
+
+def round_weights(
+    ideal: np.ndarray, hessian: np.ndarray, order: np.ndarray, choices: Choices
+) -> tuple[np.ndarray, float]:
+    """Beam search for the least ``error @ hessian @ error + penalties``, which it also returns."""
+    backwards = order[::-1]
+    factor = cholesky(hessian[np.ix_(backwards, backwards)])[::-1, ::-1]
+    wanted, totals = ideal[order], np.zeros(1)
+    chosen = np.zeros((1, len(order)))
+    for step, index in enumerate(order):
+        stiffness = factor[step, step]
+        best = wanted[step] - (chosen[:, :step] - wanted[:step]) @ factor[step, :step] / stiffness
+        values, penalties = choices(index, best)
+        costs = totals[:, None] + (stiffness * (values - best[:, None])) ** 2 + penalties
+        totals, kept = np.unique(costs, return_index=True)
+        totals, kept = totals[:BEAM], kept[:BEAM]
+        chosen = chosen[kept // costs.shape[1]]
+        chosen[:, step] = values.ravel()[kept]
+    rounded = np.empty(len(order))
+    rounded[order] = chosen[0]
+    return rounded, float(totals[0])
+
+
+def few_digits(ideal: np.ndarray, width: int, price: float) -> tuple[np.ndarray, np.ndarray]:
+    """Nearby sums of signed powers of two, as weights on a value of `width` bits.
+
+    Each term is cut off at the output's last bit. It pays `price` for each adder bit that is
+    left, and the noise of the cut.
+    """
+    values, penalties = [np.zeros(len(ideal))], [np.zeros(len(ideal))]
+    value, penalty = values[0], penalties[0]
+    for _ in range(MAX_DIGITS):
+        rest = ideal - value
+        mantissa, power = np.frexp(rest)
+        nearer = power - (np.abs(mantissa) < 0.75)
+        for digit in (2 * power - 1 - nearer, nearer):
+            digit = np.maximum(digit, 1 - width)
+            cut = np.minimum(digit, 0)
+            values.append(value + np.copysign(np.ldexp(1.0, digit), rest))
+            penalties.append(penalty + price * (width + cut + 1) + (1 - 4.0**cut) / 12)
+        value, penalty = values[-1], penalties[-1]
+    return np.column_stack(values), np.column_stack(penalties)
+
+
+def whole_numbers(ideal: np.ndarray, price: float) -> tuple[np.ndarray, np.ndarray]:
+    """The integers on either side, at `price` each, or zero for nothing."""
+    values = np.column_stack([np.zeros(len(ideal)), np.floor(ideal), np.ceil(ideal)])
+    return values, price * (values != 0)

@@ -1,0 +1,44 @@
+"""A reservoir that is waiting for its readout."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..examples import Examples
+from ..integer import Argmax, IntegerNetwork, Node, Stream, kernel
+from ..model import Codec, Model
+
+
+@dataclass(frozen=True)
+class States:
+    """The `values`, as (signals, rows), of what a readout may read: the network's outputs."""
+
+    network: IntegerNetwork
+    codecs: tuple[Codec, ...]
+    codes: list[np.ndarray]
+    values: np.ndarray
+
+    @classmethod
+    def of(cls, network: IntegerNetwork, codecs: tuple[Codec, ...], data: Examples) -> "States":
+        outputs = network.head.outputs
+        codes, _ = Model(network, codecs, (Codec("", 1, 0),) * len(outputs)).encode(data.inputs)
+        values = kernel.run(network, codes, outputs, last=bool(data.classes))
+        rows = values if data.classes else values[data.rows]
+        return cls(network, codecs, codes, np.ascontiguousarray(rows.T, float))
+
+    @property
+    def signals(self) -> tuple[int, ...]:
+        return self.network.head.outputs
+
+    def ending_in(
+        self,
+        outputs: Sequence[Node],
+        head: Callable[[tuple[int, ...]], Stream | Argmax],
+        between: Sequence[Node] = (),
+    ) -> IntegerNetwork:
+        """The network with more nodes and a new head, less whatever that leaves unread."""
+        nodes = (*self.network.nodes, *between, *outputs)
+        first = self.network.size + len(between)
+        signals = tuple(range(first, first + len(outputs)))
+        return replace(self.network, nodes=nodes, head=head(signals)).without_dead_nodes()

@@ -1,0 +1,57 @@
+"""A regression readout of few signed digits, with every term cut to the bits that matter."""
+
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from ..circuit import with_free_biases
+from ..circuit.sharing import signed_digits
+from ..examples import Examples
+from ..integer import Edge, Node, Stream
+from ..model import Codec, Model
+from .fit import least_squares, standardise
+from .rounding import few_digits, round_weights
+from .states import States
+
+SCALES = 6  # output steps tried within an octave; each lines the digits up differently
+
+
+def stream_readout(states: States, data: Examples, ridge: float, price: float) -> Model:
+    """Finish a regression model. A LUT is worth `price` in the sum of squared NRMSEs."""
+    features, _, spreads = standardise(states.values)
+    targets, _, deviations = standardise(data.truth.T)
+    fit = least_squares(features, targets.T, ridge)
+    hessian = features @ features.T / len(data) + ridge * np.eye(len(features))
+    hessian *= np.outer(spreads, spreads)
+    widths = [states.network.ranges.values[signal].width for signal in states.signals]
+
+    def rounded(weights: np.ndarray, step: float) -> tuple[float, float, np.ndarray]:
+        digits = partial(few_digits, price=price / step**2)
+        order = np.argsort(-np.abs(weights), kind="stable")
+        found, cost = round_weights(
+            weights / spreads / step, hessian, order, lambda at, ideal: digits(ideal, widths[at])
+        )
+        return cost * step**2, step, found
+
+    nodes, codecs = [], []
+    # One more bit on a term costs a LUT and removes three quarters of step^2 / 12.
+    steps = np.sqrt(9 * price) * 2 ** (np.arange(SCALES) / SCALES - 0.5)
+    for weights, name, deviation in zip(fit.weights.T, data.target_names, deviations, strict=True):
+        _, step, found = min((rounded(weights, step) for step in steps), key=lambda each: each[0])
+        terms = zip(states.signals, found, widths, strict=True)
+        nodes.append(Node(tuple(edge for term in terms for edge in _edges(*term))))
+        codecs.append(Codec(name, float(step * deviation), 0.0))
+
+    network = with_free_biases(states.ending_in(nodes, Stream))
+    model = Model(network, states.codecs, tuple(codecs))
+    offsets = np.mean(data.truth - model.run(states.codes)[data.rows], 0)
+    codecs = [replace(c, offset=float(o)) for c, o in zip(codecs, offsets, strict=True)]
+    return replace(model, outputs=tuple(codecs))
+
+
+def _edges(source: int, weight: float, width: int) -> list[Edge]:
+    digits = [(shift - width, sign) for shift, sign in signed_digits(round(weight * 2**width))]
+    whole = sum(sign << shift for shift, sign in digits if shift >= 0)
+    cut = [Edge(source, sign, drop=-shift) for shift, sign in digits[::-1] if shift < 0]
+    return [Edge(source, whole), *cut] if whole else cut

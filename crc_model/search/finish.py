@@ -1,0 +1,95 @@
+"""From a grown reservoir to integer networks, at any price of a LUT."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..circuit import Cost, Options, lower
+from ..examples import Examples
+from ..integer import Argmax
+from ..model import Model
+from ..readout.scores import score_readout
+from ..readout.states import States
+from ..readout.stream import stream_readout
+from .growth import Growth
+from .prices import FLIP_FLOP, luts_per_bit
+
+
+@dataclass(frozen=True)
+class Finished:
+    model: Model
+    cost: Cost
+    price: float
+
+
+class Finisher:
+    """The higher the price, the fewer the features, the bits and the readout's digits."""
+
+    def __init__(self, growth: Growth, data: Examples, lengths: tuple[int, int], options: Options) -> None:
+        self.growth, self.data, self.lengths, self.options = growth, data, lengths, options
+        reservoir = growth.reservoir
+        self.noise = [self._noise(signal) for signal in range(reservoir.size)]
+        logic = np.append(np.zeros(reservoir.first), luts_per_bit(reservoir.neurons))
+        self.bit_luts = 0.5 + logic + FLIP_FLOP * growth.prices.depths
+
+    def at(self, price: float) -> Finished:
+        growth, reservoir = self.growth, self.growth.reservoir
+        dropped = [
+            np.argmin(noise - price * luts * np.arange(len(noise)))
+            for noise, luts in zip(self.noise, self.bit_luts, strict=True)
+        ]
+        network, codecs = reservoir.network(self._worth_their(price), np.array(dropped))
+        states = States.of(network, codecs, self.data)
+        if self.data.classes:
+            bounded = reservoir.neurons["accumulates"][reservoir.needed(reservoir.features)[reservoir.first :]].any()
+            lengths = self.lengths if bounded else (self.lengths[0], Argmax.max_length)
+            model = score_readout(states, self.data, growth.fit.ridge, price, lengths)
+        else:
+            model = stream_readout(states, self.data, growth.fit.ridge / 8, price)
+        return Finished(model, lower(model.network, self.options).cost, price)
+
+    def _worth_their(self, price: float) -> list[int]:
+        """Backward elimination on the fit's quadratic model."""
+        fit, features = self.growth.fit, self.growth.reservoir.features
+        inverse, weights = (fit.whitening.T @ fit.whitening)[1:, 1:], fit.weights.copy()
+        savings, kept = self.growth.prices.savings(), list(range(len(features)))
+        while len(kept) > 1:
+            bargains = np.sum(weights[kept] ** 2, 1) / inverse.diagonal()[kept] / savings[kept]
+            if bargains.min() >= price:
+                break
+            worst = kept.pop(int(bargains.argmin()))
+            shares = inverse[:, worst] / inverse[worst, worst]
+            weights -= np.outer(shares, weights[worst])
+            inverse = inverse - np.outer(shares, inverse[worst])
+        return [features[index] for index in kept]
+
+    def _noise(self, signal: int) -> np.ndarray:
+        """How far the loss rises when a signal loses 0, 1, 2... bits, measured by running it."""
+        growth, reservoir = self.growth, self.growth.reservoir
+        readers = reservoir.readers(signal)
+        changed = [signal, *readers]
+        read = [at for at, feature in enumerate(reservoir.features) if feature in changed]
+        features = [reservoir.features[at] for at in read]
+        weights = growth.fit.weights[read] / growth.spreads[read, None]
+        curvature = growth.fit.curvature
+        before, saved = reservoir.values(features, growth.rows), reservoir.signals[changed]
+
+        noise = [0.0]
+        width = int(saved[0].max()).bit_length()
+        if signal >= reservoir.first:
+            width -= reservoir.neurons["leak"][signal - reservoir.first]
+        while read and len(noise) < width and noise[-1] < growth.fit.loss:
+            if signal < reservoir.first:
+                step = 1 << len(noise)
+                reservoir.signals[signal] = (saved[0] + step // 2) // step * step
+                reservoir.rerun(readers)
+            else:
+                reservoir.neurons["exponent"][signal - reservoir.first] += 1
+                reservoir.rerun(changed)
+            change = (reservoir.values(features, growth.rows) - before).T @ weights
+            change -= np.average(change, 0, curvature)
+            noise.append(float(np.mean(curvature * np.sum(change**2, 1))))
+        if signal >= reservoir.first:
+            reservoir.neurons["exponent"][signal - reservoir.first] -= len(noise) - 1
+        reservoir.signals[changed] = saved
+        return np.maximum.accumulate(noise)

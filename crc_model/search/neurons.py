@@ -1,0 +1,114 @@
+"""The neurons that the search draws from, and their fast evaluation.
+
+A neuron clips a sum of up to three taps, each weighted by a signed power of two, and may then
+integrate the result::
+
+    drive = clip(sum(sign * 2**gain * source[t - delay]) - knee, 0, span)
+    state = state - (state >> leak) + drive
+
+It is described in real units, so that its `exponent` (the weight of its last bit) can change
+without touching the neurons that read it.
+"""
+
+import numba
+import numpy as np
+
+TAPS = 3
+NEURON = np.dtype(
+    [
+        ("source", np.int64, TAPS),
+        ("delay", np.int64, TAPS),
+        ("sign", np.int64, TAPS),  # 0 for an unused tap
+        ("gain", np.int64, TAPS),
+        ("knee", np.float64),
+        ("span", np.float64),
+        ("exponent", np.int64),
+        ("leak", np.int64),  # 0 for no state
+        ("accumulates", np.bool_),  # nothing leaks: `leak` only sets the state's real unit
+        ("quantile", np.float64),  # where among the samples the knee was put; below 0: under all
+        ("reach", np.float64),  # the share of the way to the largest sample that the span covers
+        ("ceiling", np.float64),  # the largest value that any input can give
+    ]
+)
+WIRING = np.dtype(
+    [
+        ("source", np.int64, TAPS),
+        ("delay", np.int64, TAPS),
+        ("weight", np.int32, TAPS),
+        ("drop", np.int32, TAPS),
+        ("bias", np.int32),
+        ("high", np.int32),
+        ("leak", np.int32),
+        ("accumulates", np.bool_),
+    ]
+)
+
+
+def wire(neurons: np.ndarray, exponents: np.ndarray) -> np.ndarray:
+    """Neurons in integers, given the exponent of every signal's last bit."""
+    wiring = np.empty(len(neurons), WIRING)
+    for name in "source", "delay", "leak", "accumulates":
+        wiring[name] = neurons[name]
+    shifts = exponents[neurons["source"]] + neurons["gain"] - neurons["exponent"][:, None]
+    wiring["weight"] = neurons["sign"] << np.clip(shifts, 0, 30)
+    wiring["drop"] = np.clip(-shifts, 0, 31)
+    wiring["bias"] = -np.rint(np.ldexp(neurons["knee"], -neurons["exponent"]))
+    wiring["high"] = np.ceil(np.ldexp(neurons["span"], -neurons["exponent"]))
+    return wiring
+
+
+@numba.njit(cache=True, nogil=True)
+def run(neuron: np.void, signals: np.ndarray, bounds: np.ndarray, values: np.ndarray) -> None:
+    """Fill `values` for all sequences, which lie at `bounds` with start values before each."""
+    pad, size = bounds[0, 0], len(values)
+    a = signals[neuron["source"][0], pad - neuron["delay"][0] :]
+    b = signals[neuron["source"][1], pad - neuron["delay"][1] :]
+    c = signals[neuron["source"][2], pad - neuron["delay"][2] :]
+    weight_a, weight_b, weight_c = neuron["weight"]
+    # The masks and casts keep the loop in 32-bit vectors.
+    drop_a, drop_b, drop_c = neuron["drop"][0] & 31, neuron["drop"][1] & 31, neuron["drop"][2] & 31
+    bias, high, drives = neuron["bias"], neuron["high"], values[pad:]
+    for i in range(size - pad):
+        total = np.int32(a[i] >> drop_a) * weight_a + np.int32(b[i] >> drop_b) * weight_b
+        clipped = max(np.int32(total + np.int32(c[i] >> drop_c) * weight_c + bias), np.int32(0))
+        drives[i] = min(clipped, high)
+
+    resting = np.int64(bias)
+    for tap in range(TAPS):
+        resting += (signals[neuron["source"][tap], 0] >> neuron["drop"][tap]) * neuron["weight"][tap]
+    leak = neuron["leak"]
+    start = 0 if neuron["accumulates"] else min(max(resting, 0), high) << leak
+    shift = 63 if neuron["accumulates"] else leak
+    for sequence in range(len(bounds)):
+        begin, end = bounds[sequence, 0], bounds[sequence, 1]
+        for i in range(begin - pad, begin):
+            values[np.uint64(i)] = start
+        if leak:
+            state, part = start, values[begin:end]
+            for i in range(end - begin):
+                state = state + part[i] - (state >> shift)
+                part[i] = state
+
+
+@numba.njit(cache=True, nogil=True)
+def try_out(
+    wiring: np.ndarray, signals: np.ndarray, bounds: np.ndarray, rows: np.ndarray, out: np.ndarray
+) -> np.ndarray:
+    """Write each candidate's values at `rows`, standardised, to `out`. Returns their spreads."""
+    values, spreads = np.empty(signals.shape[1], np.int32), np.empty(len(wiring))
+    for index in range(len(wiring)):
+        run(wiring[index], signals, bounds, values)
+        feature, total, squares = out[index], 0, 0.0
+        for i in range(len(rows)):
+            value = values[np.uint64(rows[i])]
+            feature[i] = value
+            total += value
+        mean = total / len(rows)
+        for i in range(len(rows)):
+            feature[i] -= mean
+        squares = np.dot(feature, feature)
+        spreads[index] = np.sqrt(squares / len(rows))
+        scale = 1 / spreads[index] if squares else 0.0
+        for i in range(len(rows)):
+            feature[i] *= scale
+    return spreads

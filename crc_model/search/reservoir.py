@@ -1,0 +1,136 @@
+"""A reservoir under construction, with the value of every signal at every sample."""
+
+import numpy as np
+
+from ..examples import Examples
+from ..integer import Edge, IntegerNetwork, Node, Saturate, Stream
+from ..model import Codec
+from .inputs import Channel
+from .neurons import NEURON, run, wire
+
+MAX_DELAY = 32
+
+
+class Reservoir:
+    """Signals are the inputs, then the neurons. `features` are those that the readout reads.
+
+    All sequences lie end to end in a signal, with start values before each for delays to reach.
+    Inputs span 0 to 1 in real units.
+    """
+
+    def __init__(self, data: Examples, channels: list[Channel], max_length: int) -> None:
+        self.channels, self.max_length = channels, max_length
+        self.widths = np.array([channel.width for channel in channels])
+        self.max_delay = min(MAX_DELAY, int(data.lengths.max()) - 1)
+        self.neurons = np.zeros(0, NEURON)
+        self.features: list[int] = []
+
+        pad = max(self.max_delay, 1)
+        ends = np.cumsum(data.lengths + pad)
+        self.bounds = np.column_stack([ends - data.lengths, ends])
+        self.rows = data.rows + pad * (data.series_of_rows + 1)
+        self.samples = np.arange(data.lengths.sum()) + pad * np.repeat(np.arange(len(ends)) + 1, data.lengths)
+        self.signals = np.empty((len(channels) + 32, ends[-1]), np.int32)
+        columns = np.concatenate(data.inputs).T
+        for signal, channel, column in zip(self.signals, channels, columns, strict=False):
+            signal[:] = channel.field(channel.width).start
+            signal[self.samples] = channel.codes(column, channel.width)
+
+    @property
+    def first(self) -> int:
+        """The signal of the first neuron."""
+        return len(self.channels)
+
+    @property
+    def size(self) -> int:
+        return self.first + len(self.neurons)
+
+    @property
+    def exponents(self) -> np.ndarray:
+        return np.append(-self.widths, self.neurons["exponent"] - self.neurons["leak"])
+
+    @property
+    def ceilings(self) -> np.ndarray:
+        return np.append(1 - 0.5**self.widths, self.neurons["ceiling"])
+
+    def values(self, signals: list[int], rows: np.ndarray) -> np.ndarray:
+        """(signals, rows) in real units."""
+        gathered = np.array([self.signals[signal].take(rows) for signal in signals], float)
+        return gathered.reshape(-1, len(rows)) * 2.0 ** self.exponents[signals, None]
+
+    def add(self, neuron: np.ndarray) -> int:
+        if self.size == len(self.signals):
+            grown = np.empty((2 * self.size, self.signals.shape[1]), np.int32)
+            grown[: self.size] = self.signals
+            self.signals = grown
+        self.neurons = np.append(self.neurons, neuron)
+        self.rerun([self.size - 1])
+        return self.size - 1
+
+    def rerun(self, signals: list[int]) -> None:
+        wiring = wire(self.neurons[np.array(signals, int) - self.first], self.exponents)
+        for signal, neuron in zip(signals, wiring, strict=True):
+            run(neuron, self.signals, self.bounds, self.signals[signal])
+
+    def sources(self, signal: int) -> list[int]:
+        neuron = self.neurons[signal - self.first]
+        return neuron["source"][neuron["sign"] != 0].tolist()
+
+    def needed(self, signals: list[int]) -> np.ndarray:
+        """A mask of `signals` and all that they depend on."""
+        needed = np.zeros(self.size, bool)
+        needed[signals] = True
+        for signal in reversed(range(self.first, self.size)):
+            if needed[signal]:
+                needed[self.sources(signal)] = True
+        return needed
+
+    def readers(self, signal: int) -> list[int]:
+        """The neurons that depend on a signal, in order."""
+        found = {signal}
+        taps = np.where(self.neurons["sign"] != 0, self.neurons["source"], -1).tolist()
+        for reader, sources in enumerate(taps, self.first):
+            if not found.isdisjoint(sources):
+                found.add(reader)
+        return sorted(found - {signal})
+
+    def sweep(self) -> None:
+        """Remove the neurons that no feature depends on. One with no taps is a clock, and stays."""
+        kept = self.needed(self.features)
+        kept[: self.first] = True
+        kept[self.first :] |= ~self.neurons["sign"].any(1)
+        new = np.cumsum(kept) - 1
+        for old in np.flatnonzero(kept & (new != np.arange(self.size))):
+            self.signals[new[old]] = self.signals[old]
+        self.neurons = self.neurons[kept[self.first :]]
+        self.neurons["source"] = new[self.neurons["source"]] * (self.neurons["sign"] != 0)
+        self.features = new[self.features].tolist()
+
+    def network(self, features: list[int], dropped: np.ndarray) -> tuple[IntegerNetwork, tuple[Codec, ...]]:
+        """A network whose outputs are `features`, with each signal narrower by `dropped` bits."""
+        widths = np.where(self.needed(features)[: self.first], self.widths - dropped[: self.first], 1)
+        inputs = [c.field(int(width)) for c, width in zip(self.channels, widths, strict=True)]
+        neurons = self.neurons.copy()
+        neurons["exponent"] += dropped[self.first :]
+
+        nodes: list[Node] = []
+        place, starts = list(range(self.first)), [each.start for each in inputs]
+        for *taps, bias, high, leak, accumulates in wire(neurons, self.exponents + dropped).tolist():
+            sources, delays, weights, drops = (each.tolist() for each in taps)
+            sources = [place[source] for source in sources]
+            edges = tuple(e for e in map(Edge, sources, weights, delays, drops) if e.weight)
+            clip = Saturate(0, 0, high)
+            starts.append(clip(bias + sum(e.weight * (starts[e.source] >> e.drop) for e in edges)))
+            nodes.append(Node(edges, bias, clip, starts[-1]))
+            if leak:
+                own = len(starts)
+                edges = (Edge(own - 1, 1), Edge(own, 1, 1))
+                edges += () if accumulates else (Edge(own, -1, 1, leak),)
+                starts.append(0 if accumulates else starts[-1] << leak)
+                top = high * self.max_length if accumulates else high << leak
+                nodes.append(Node(edges, 0, Saturate(0, 0, top), starts[-1]))
+            place.append(len(starts) - 1)
+
+        head = Stream(tuple(place[feature] for feature in features))
+        codecs = tuple(c.codec(int(width)) for c, width in zip(self.channels, widths, strict=True))
+        return IntegerNetwork(tuple(inputs), tuple(nodes), head).without_dead_nodes(), codecs

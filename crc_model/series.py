@@ -1,0 +1,68 @@
+"""Users' arrays as lists of (time, channels) series. Shapes are checked here and nowhere else."""
+
+from typing import Any
+
+import numpy as np
+
+from .errors import CrcError
+
+MAX_CHANNELS = 1024
+
+
+def is_many(data: Any) -> bool:
+    """Whether `data` holds several series: a 3-D array, or a list of arrays."""
+    if isinstance(data, list | tuple):
+        return bool(data) and (hasattr(data[0], "shape") and np.ndim(data[0]) > 0 or _depth(data) > 2)
+    return np.ndim(data) == 3 or (np.ndim(data) == 1 and np.asarray(data).dtype == object and is_many(list(data)))
+
+
+def _depth(data: Any) -> int:
+    return 1 + _depth(data[0]) if isinstance(data, list | tuple) and data else np.ndim(data)
+
+
+def as_series(data: Any, what: str, *, many: bool | None = None) -> list[np.ndarray]:
+    """`data` as float64 arrays of equally many channels. NaN marks a missing value."""
+    many = is_many(data) if many is None else many
+    found = []
+    for item in (np.asarray(data) if hasattr(data, "shape") else data) if many else [data]:
+        try:
+            array = np.asarray(item)
+            if np.iscomplexobj(array):
+                raise TypeError("give the real and imaginary parts as two channels")
+            if array.dtype.kind in "Mm":
+                raise TypeError("leave out dates and times")
+            array = array.astype(np.float64, copy=False)
+        except (TypeError, ValueError) as error:
+            raise CrcError(f"The {what} must be real numbers by time and channel: {error}.") from None
+        if array.ndim not in (1, 2) or not array.size:
+            raise CrcError(
+                f"A series of the {what} has shape {array.shape}. Give (time,) or (time, channels) "
+                "with at least one sample, or a list of those."
+            )
+        if np.isinf(array).any():
+            raise CrcError(f"The {what} hold infinite values. Mark missing values as NaN.")
+        found.append(array.reshape(len(array), -1))
+    counts = sorted({array.shape[1] for array in found})
+    if len(counts) != 1:
+        raise CrcError(f"The {what} need one number of channels throughout, but have {counts}.")
+    if counts[0] > MAX_CHANNELS:
+        raise CrcError(
+            f"The {what} have {counts[0]} channels, and the limit is {MAX_CHANNELS}. "
+            "Time must be the first axis: are they transposed?"
+        )
+    return found
+
+
+def fill_gaps(series: list[np.ndarray]) -> tuple[list[np.ndarray], int]:
+    """A gap holds the value before it, or at the start the first. Also counts the gaps."""
+    filled, count = [], 0
+    for number, array in enumerate(series):
+        gaps = np.isnan(array)
+        if gaps.any():
+            if (empty := np.flatnonzero(gaps.all(0))).size:
+                raise CrcError(f"Input {empty[0]} of series {number} has no value. Leave it out.")
+            known = np.where(gaps, gaps.argmin(0), np.arange(len(array))[:, None])
+            array = np.take_along_axis(array, np.maximum.accumulate(known), 0)
+            count += int(gaps.sum())
+        filled.append(array)
+    return filled, count

@@ -1,0 +1,54 @@
+"""A core in Amaranth's Python simulator, which needs no other program."""
+
+from collections import deque
+from contextlib import nullcontext
+from pathlib import Path
+
+from amaranth.hdl import Cat, ClockDomain, Module, Signal
+from amaranth.sim import Simulator, SimulatorContext
+
+from crc_hdl import Core
+from crc_hdl.components.core import Probe
+
+from .vectors import Mismatch, Origin, Vectors
+
+
+def simulate_core(core: Core, vectors: Vectors, vcd: Path | None = None) -> None:
+    """Raise `Mismatch` at the first difference, at the ports or at any node."""
+    top = Module()
+    top.domains.sync = domain = ClockDomain()
+    top.submodules.core = core
+    drive = Cat(domain.rst, core.in_valid, getattr(core, "in_last", Signal()), core.in_data)
+    simulator = Simulator(top)
+    simulator.add_clock(1e-8)
+
+    # Nodes of one stage share a flag, and a queue of the samples that have yet to reach it.
+    stages: dict[int, tuple[list[Probe], deque[Origin]]] = {}
+    for probe in core.probes():
+        stages.setdefault(id(probe.valid), ([], deque()))[0].append(probe)
+
+    def check_nodes(context: SimulatorContext, probes: list[Probe], origin: Origin) -> None:
+        for probe in probes if origin.values is not None else ():
+            got, expected = context.get(probe.bits) + probe.offset, origin.values[probe.signal]
+            if got != expected:
+                raise Mismatch(
+                    f"Node {vectors.network.name(probe.signal)} is {got} in hardware but "
+                    f"{expected} in the model at {vectors.where(origin)}."
+                )
+
+    async def bench(context: SimulatorContext) -> None:
+        for now, cycle in enumerate(vectors.cycles):
+            context.set(drive, cycle.rst | cycle.valid << 1 | cycle.last << 2 | cycle.data << 3)
+            for probes, waiting in stages.values():
+                if cycle.origin:
+                    waiting.append(cycle.origin)
+                if cycle.rst:
+                    waiting.clear()
+                elif waiting and context.get(probes[0].valid):
+                    check_nodes(context, probes, waiting.popleft())
+            vectors.check(now, context.get(core.out_valid), context.get(core.out_data))
+            await context.tick()
+
+    simulator.add_testbench(bench)
+    with simulator.write_vcd(str(vcd)) if vcd else nullcontext():
+        simulator.run()

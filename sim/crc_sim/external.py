@@ -1,0 +1,51 @@
+"""The emitted Verilog in Icarus or Verilator."""
+
+import re
+import shutil
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+
+from crc_hdl.toolchain.process import ToolError, run
+from crc_model.errors import CrcError
+
+from .testbench import bench_files
+from .vectors import Vectors
+
+# Each simulator's commands. Under -g2012, Icarus leaves Amaranth's combinational blocks at x.
+COMMANDS = {
+    "icarus": ["iverilog -g2005 -s {top}_tb -o bench {top}_tb.v {top}.v", "vvp -n bench"],
+    "verilator": [
+        "verilator --binary -j 0 -Wno-fatal -Wno-lint --top-module {top}_tb -o bench "
+        "{top}_tb.v {top}.v",
+        "obj_dir/bench",
+    ],
+}
+
+
+def installed_simulators() -> list[str]:
+    return [name for name, (build, _) in COMMANDS.items() if shutil.which(build.split()[0])]
+
+
+def simulate_verilog(verilog: str, top: str, vectors: Vectors, simulator: str) -> None:
+    """Raise `Mismatch` at the first difference at the ports."""
+    if simulator not in installed_simulators():
+        raise CrcError(f"The simulator {simulator!r} is not on PATH. Install Icarus or Verilator.")
+    with tempfile.TemporaryDirectory() as name:
+        for file, text in {f"{top}.v": verilog, **bench_files(top, vectors)}.items():
+            Path(name, file).write_text(text, encoding="utf-8")
+        try:
+            for command in COMMANDS[simulator]:
+                log = run(simulator, command.format(top=top).split(), Path(name))
+        except ToolError as error:
+            if found := re.search(r"FAIL cycle (\d+): out_valid (\w+) out_data (\w+)", error.log):
+                vectors.check(int(found[1]), _known(found[2]), _known(found[3]))
+            raise
+    if f"PASS: {len(vectors.cycles)} cycles" not in log:
+        raise CrcError(f"{simulator} stopped before the testbench's end:\n{log[-2000:]}")
+
+
+def _known(digits: str) -> int | None:
+    with suppress(ValueError):
+        return int(digits, 16)
+    return None

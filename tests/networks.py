@@ -1,0 +1,57 @@
+"""Seeded random integer networks that use every feature of the format."""
+
+import random
+
+from crc_model.integer import (
+    Argmax, Edge, Identity, Input, IntegerNetwork, Node, Saturate, Stream, Thresholds,
+)
+
+
+def random_network(seed, *, classifier=None, wide=False):
+    rng = random.Random(seed)
+    classifier = rng.random() < 0.4 if classifier is None else classifier
+    inputs = []
+    for _ in range(rng.randint(1, 3)):
+        field = Input(40 if wide else rng.randint(1, 7), rng.random() < 0.5)
+        inputs.append(Input(field.width, field.signed, rng.randint(*field.range)))
+    hidden, outputs = rng.randint(1, 7), rng.randint(2, 5) if classifier else rng.randint(1, 3)
+    serial = classifier and rng.random() < 0.6
+    stairs = [_staircase(rng) for _ in range(hidden)]
+    stairs += [_staircase(rng) if rng.random() < 0.3 else Identity() for _ in range(outputs)]
+    first, readable = len(inputs), len(inputs) + hidden + (0 if serial else outputs)
+    bounded = [first + i for i, s in enumerate(stairs) if not isinstance(s, Identity)]
+
+    nodes = []
+    for signal, steps in enumerate(stairs, first):
+        edges = []
+        for _ in range(rng.choice([0, 1, 2, 2, 3, 3, 5, 9])):
+            source, delay = rng.randrange(min(signal, readable)), rng.choice([0, 0, 0, 1, 2, 4])
+            loops = [each for each in bounded if each < readable]
+            if loops and rng.random() < 0.25:
+                source, delay = rng.choice(loops), rng.randint(1, 3)
+            weight = rng.choice([1, -1, 1, 2, -4, 5, rng.randint(-40, 40)]) << (30 if wide else 0)
+            edges.append(Edge(source, weight, delay, rng.choice([0, 0, 1, 2, 5])))
+        if signal in bounded and signal < readable and rng.random() < 0.3:  # a leak
+            edges += [Edge(signal, 1, 1), Edge(signal, -1, 1, rng.randint(1, 3))]
+        bias, start = rng.choice([0, rng.randint(-60, 60)]), rng.choice([0, rng.randint(-9, 9)])
+        nodes.append(Node(tuple(edges), bias, steps, start))
+    head = tuple(range(first + hidden, first + hidden + outputs))
+    return IntegerNetwork(
+        tuple(inputs), tuple(nodes), Argmax(head, 14 if serial else 1) if classifier else Stream(head)
+    )
+
+
+def _staircase(rng):
+    low = rng.choice([0, -8, rng.randint(-20, 20)])
+    match rng.randrange(6):
+        case 0:
+            return Identity()
+        case 1 | 2:
+            return Saturate(rng.randint(0, 4), low, low + rng.choice([0, 15, 16, rng.randint(1, 300)]))
+        case 3:  # evenly spaced, perhaps by a power of two
+            first, step = rng.randint(-50, 10), rng.choice([1, 2, 3, 8])
+            return Thresholds(low, tuple(first + step * i for i in range(rng.randint(0, 15))))
+        case _:  # uneven, with repeats, and some beyond the sum's reach
+            spread, grid = rng.choice([6, 40, 3000]), rng.choice([1, 4])
+            edges = (grid * rng.randint(-spread, spread) + 1 for _ in range(rng.randint(1, 30)))
+            return Thresholds(low, tuple(sorted(edges)))
