@@ -1,0 +1,20 @@
+"""Compile a time series into a verified, multiplier-free echo state network for an FPGA."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from crc_model.errors import CrcError, CrcWarning
+
+if TYPE_CHECKING:
+    from .compiler import compile
+    from .design import Design, load
+
+__all__ = ["CrcError", "CrcWarning", "Design", "compile", "load"]
+_HOMES = {"compile": "compiler", "Design": "design", "load": "design"}
+
+
+def __getattr__(name: str) -> Any:
+    """Import late, so that the command line starts at once."""
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f".{_HOMES[name]}", __name__), name)

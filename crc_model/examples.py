@@ -1,5 +1,6 @@
 """Inputs with their right answers, and how they are split and scored."""
 
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -14,6 +15,7 @@ Label = bool | int | float | str
 MIN_SAMPLES = 50
 MIN_SEQUENCES = 10
 MAX_CLASSES = 256
+LEAD = 400  # samples that bring a reservoir to its state in the middle of a series
 MANY_SERIES = 20  # from this many on, whole series are set aside rather than the end of each
 
 
@@ -44,18 +46,32 @@ class Examples:
     def series_of_rows(self) -> np.ndarray:
         return np.searchsorted(np.cumsum(self.lengths), self.rows, side="right")
 
-    def subset(self, chosen: np.ndarray) -> "Examples":
-        """Only the rows of a boolean mask, and only the inputs that lead up to them."""
+    def __add__(self, other: "Examples") -> "Examples":
+        rows = np.append(self.rows, other.rows + self.lengths.sum())
+        truth = np.concatenate([self.truth, other.truth])
+        return replace(self, inputs=self.inputs + other.inputs, rows=rows, truth=truth)
+
+    def subset(self, chosen: np.ndarray, lead: int = sys.maxsize) -> "Examples":
+        """Only the rows of a boolean mask, and up to `lead` of the samples that lead up to each."""
         series = self.series_of_rows[chosen]
         times = self.rows[chosen] - (np.cumsum(self.lengths) - self.lengths)[series]
-        lengths = np.zeros(len(self.inputs), int)
-        np.maximum.at(lengths, series, times + 1)
+        opens = np.append(True, (np.diff(series) > 0) | (np.diff(times) > lead))
+        begins, ends = np.maximum(times[opens] - lead, 0), times[np.roll(opens, -1)] + 1
+        pieces = zip(series[opens], begins, ends, strict=True)
         return replace(
             self,
-            inputs=[each[:n] for each, n in zip(self.inputs, lengths, strict=True) if n],
-            rows=(np.cumsum(lengths) - lengths)[series] + times,
+            inputs=[self.inputs[index][begin:end] for index, begin, end in pieces],
+            rows=times + (np.cumsum(ends - begins) - ends)[np.cumsum(opens) - 1],
             truth=self.truth[chosen],
         )
+
+    def excerpt(self, rows: int) -> "Examples":
+        """About `rows` rows at most, evenly spread: stretches of a series, or whole sequences."""
+        share = min(rows / len(self), 1)
+        if self.classes:
+            return self.subset(~self.aside(1 - share, seed=0))
+        stretch = len(self) / max(rows // (2 * LEAD), 1)
+        return self.subset(np.arange(len(self)) % stretch < share * stretch, LEAD)
 
     def aside(self, fraction: float, seed: int, fold: int = 0) -> np.ndarray:
         """A mask of the rows to set aside: the latest, or a draw from every class alike.
@@ -105,7 +121,9 @@ class Examples:
                 )
             return
         if len(self) < MIN_SAMPLES:
-            raise CrcError(f"{len(self)} rows with a target are too few. Give {MIN_SAMPLES} or more.")
+            raise CrcError(
+                f"{len(self)} rows with a target are too few. Give {MIN_SAMPLES} or more."
+            )
         for name, spread in zip(self.target_names, np.ptp(self.truth, axis=0), strict=True):
             if not spread:
                 raise CrcError(
@@ -136,7 +154,9 @@ def examples(
         found = Examples(inputs, ends, truth, names, (), classes, gaps)
     else:
         rows, truth = _targets(as_series(y, "targets", many=is_many(x)), inputs, warmup)
-        found = Examples(inputs, rows, truth, names, _names(target_names, "y", truth.shape[1]), None, gaps)
+        found = Examples(
+            inputs, rows, truth, names, _names(target_names, "y", truth.shape[1]), None, gaps
+        )
     if like and (given := _shape(found)) != (wanted := _shape(like)):
         raise CrcError(f"The test data has {given}, but the training data has {wanted}.")
     return found

@@ -64,9 +64,18 @@ class Model:
         scales, offsets = _arrays(self.outputs)
         return values.astype(float) * scales + offsets
 
+    def takes(self, length: int) -> bool:
+        """Whether the hardware can be given a sequence of this length."""
+        head = self.network.head
+        return not isinstance(head, Argmax) or head.min_length <= length <= head.max_length
+
     def score(self, data: Examples) -> dict[str, float]:
         predicted = self.run(self.encode(data.inputs)[0])
-        return data.score(predicted if self.classes else predicted[data.rows])
+        if not self.classes:
+            return data.score(predicted[data.rows])
+        return data.score(
+            np.where(list(map(self.takes, data.lengths)), predicted, len(self.classes))
+        )
 
     def codes(self, x: Any) -> list[np.ndarray]:
         """Users' data as input codes, with a warning for whatever had to be changed."""
@@ -78,10 +87,10 @@ class Model:
             )
         if isinstance(head := self.network.head, Argmax):
             for number, each in enumerate(series):
-                if not head.min_length <= len(each) <= head.max_length:
+                if not self.takes(len(each)):
                     raise CrcError(
                         f"Sequence {number} has {len(each)} samples, but the design takes "
-                        f"{head.min_length} to {head.max_length}. Train on sequences of this length."
+                        f"{head.min_length} to {head.max_length}. Train on such lengths too."
                     )
         codes, saturated = self.encode(series)
         for count, what in (gaps, "were missing and were filled"), (saturated, "saturated"):

@@ -6,18 +6,19 @@ import numpy as np
 
 from .errors import CrcError
 
-MAX_CHANNELS = 1024
+MAX_CHANNELS = 4096
 
 
 def is_many(data: Any) -> bool:
-    """Whether `data` holds several series: a 3-D array, or a list of arrays."""
-    if isinstance(data, list | tuple):
-        return bool(data) and (hasattr(data[0], "shape") and np.ndim(data[0]) > 0 or _depth(data) > 2)
-    return np.ndim(data) == 3 or (np.ndim(data) == 1 and np.asarray(data).dtype == object and is_many(list(data)))
-
-
-def _depth(data: Any) -> int:
-    return 1 + _depth(data[0]) if isinstance(data, list | tuple) and data else np.ndim(data)
+    """Whether `data` holds several series: a 3-D array, or a list of arrays or of tables."""
+    if not isinstance(data, list | tuple):
+        array = np.asarray(data)
+        ragged = array.ndim == 1 and array.dtype.hasobject and is_many(list(array))
+        return array.ndim == 3 or ragged
+    first = data[0] if data else 0
+    if isinstance(first, list | tuple):
+        return bool(first) and np.ndim(first[0]) > 0
+    return np.ndim(first) > 0
 
 
 def as_series(data: Any, what: str, *, many: bool | None = None) -> list[np.ndarray]:
@@ -33,7 +34,10 @@ def as_series(data: Any, what: str, *, many: bool | None = None) -> list[np.ndar
                 raise TypeError("leave out dates and times")
             array = array.astype(np.float64, copy=False)
         except (TypeError, ValueError) as error:
-            raise CrcError(f"The {what} must be real numbers by time and channel: {error}.") from None
+            raise CrcError(
+                f"The {what} must be real numbers by time and channel: {error}. To classify, "
+                "give a list or 3-D array of sequences and a label for each."
+            ) from None
         if array.ndim not in (1, 2) or not array.size:
             raise CrcError(
                 f"A series of the {what} has shape {array.shape}. Give (time,) or (time, channels) "

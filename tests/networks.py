@@ -3,7 +3,15 @@
 import random
 
 from crc_model.integer import (
-    Argmax, Edge, Identity, Input, IntegerNetwork, Node, Saturate, Stream, Thresholds,
+    Argmax,
+    Edge,
+    Identity,
+    Input,
+    IntegerNetwork,
+    Node,
+    Saturate,
+    Stream,
+    Thresholds,
 )
 
 
@@ -37,7 +45,9 @@ def random_network(seed, *, classifier=None, wide=False):
         nodes.append(Node(tuple(edges), bias, steps, start))
     head = tuple(range(first + hidden, first + hidden + outputs))
     return IntegerNetwork(
-        tuple(inputs), tuple(nodes), Argmax(head, 14 if serial else 1) if classifier else Stream(head)
+        tuple(inputs),
+        tuple(nodes),
+        Argmax(head, 14 if serial else 1) if classifier else Stream(head),
     )
 
 
@@ -47,7 +57,9 @@ def _staircase(rng):
         case 0:
             return Identity()
         case 1 | 2:
-            return Saturate(rng.randint(0, 4), low, low + rng.choice([0, 15, 16, rng.randint(1, 300)]))
+            return Saturate(
+                rng.randint(0, 4), low, low + rng.choice([0, 15, 16, rng.randint(1, 300)])
+            )
         case 3:  # evenly spaced, perhaps by a power of two
             first, step = rng.randint(-50, 10), rng.choice([1, 2, 3, 8])
             return Thresholds(low, tuple(first + step * i for i in range(rng.randint(0, 15))))

@@ -1,9 +1,9 @@
 """Sizes past which a file is refused before it can exhaust memory."""
 
 from crc_model.errors import CrcError
+from crc_model.series import MAX_CHANNELS
 
 MAX_BYTES = 500_000_000
-MAX_CHANNELS = 4096
 
 
 def check_size(source: object, size: int) -> None:

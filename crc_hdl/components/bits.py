@@ -17,9 +17,12 @@ def at_least(value: Value, constant: int) -> Value:
 
 
 def add(op: Add, a: Value, b: Value) -> Value:
-    first, kept = op.first_bit, min(len(b), op.width)
-    a, b = fit(a, op.width), Cat(b[:kept], Const(op.fill >> kept, op.width - kept))
-    return Cat(a[:first], a[first:] - b[first:] if op.subtract else a[first:] + b[first:])
+    if op.fill:
+        kept = min(len(b), op.width)
+        b = Cat(b[:kept], Const(op.fill >> kept, op.width - kept))
+    if not len(a) and not op.subtract:
+        return b
+    return fit(a, op.width) - b[: op.width] if op.subtract else a[: op.width] + b[: op.width]
 
 
 def look_up(op: Table, index: Value) -> Value:

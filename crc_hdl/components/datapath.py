@@ -1,6 +1,7 @@
 """A scheduled dataflow graph as hardware: a reservoir, a readout or an argmax."""
 
 from collections import Counter
+from itertools import pairwise
 
 from amaranth.hdl import Cat, Const, Module, Mux, Signal, Value
 from amaranth.lib import wiring
@@ -79,7 +80,7 @@ class Datapath(wiring.Component):
             flags.append((self._last, self.in_valid & self.in_last))
         for chain, first in flags:
             m.d.comb += chain[0].eq(first)
-            m.d.sync += [later.eq(flag) for flag, later in zip(chain, chain[1:], strict=False)]
+            m.d.sync += [later.eq(flag) for flag, later in pairwise(chain)]
         m.d.comb += self.out_valid.eq(flags[-1][0][-1])
 
         m.d.comb += Cat(self._wires[port][0] for port in graph.ports).eq(self.in_data)
@@ -107,7 +108,7 @@ class Datapath(wiring.Component):
         values = [self._read(operand, stage) for operand in op.operands]
         match op:
             case ops.Add():
-                return add(op, *values)
+                return _named(m, add(op, *values), f"{name}_c")
             case ops.Greater():
                 return values[0] > values[1]
             case ops.Select():
@@ -115,11 +116,11 @@ class Datapath(wiring.Component):
             case ops.Table() if len(values) > 1:
                 return look_up(op, Cat(values))
             case ops.Clip() | ops.Table() | ops.Comparators():
-                m.submodules[f"{name}_activation"] = activation = Activation(op)
+                _attach(m, activation := Activation(op), name)
                 m.d.comb += activation.total.eq(values[0])
                 return activation.level
             case ops.Delay():
-                m.submodules[f"{name}_state"] = state = State(op.width, op.start)
+                _attach(m, state := State(op.width, op.start), name)
                 m.d.comb += [
                     state.value.eq(values[0]),
                     state.valid.eq(self._valid[stage]),
@@ -127,3 +128,16 @@ class Datapath(wiring.Component):
                 ]
                 return state.previous
         raise TypeError(f"No hardware for {op}")
+
+
+def _named(m: Module, value: Value, name: str) -> Signal:
+    """Amaranth numbers a result unless a signal has its very shape, carry included."""
+    signal = Signal(value.shape(), name=name)
+    m.d.comb += signal.eq(value)
+    return signal
+
+
+def _attach(m: Module, part: wiring.Component, name: str) -> None:
+    m.submodules[f"{name}_{type(part).__name__.lower()}"] = part
+    for port in part.signature.members:
+        getattr(part, port).name = f"{name}_{port}"

@@ -22,7 +22,9 @@ class Serializer(wiring.Component):
     def __init__(self, count: int, steps: int) -> None:
         self.count, self.steps = count, steps
         inputs = {"in_valid": In(1), "in_data": In(count * steps)}
-        super().__init__({**inputs, "out_valid": Out(1), "out_last": Out(1), "out_data": Out(count)})
+        super().__init__(
+            {**inputs, "out_valid": Out(1), "out_last": Out(1), "out_data": Out(count)}
+        )
 
     def elaborate(self, platform: object) -> Module:
         m = Module()

@@ -30,7 +30,9 @@ def serial_readout(
         for edge in node.edges:
             weights[tap(edge)] += edge.weight
         # Weights of like size go together, so that most tables are narrow.
-        live = sorted((t for t in weights if weights[t] and t in planes), key=lambda t: -abs(weights[t]))
+        live = sorted(
+            (t for t in weights if weights[t] and t in planes), key=lambda t: -abs(weights[t])
+        )
         groups = [live[at : at + LUT_INPUTS] for at in range(0, len(live), LUT_INPUTS)]
         tables = [_table(graph, {planes[t]: weights[t] for t in group}, name) for group in groups]
         plane = tree(graph, tables, f"{name}_plane")

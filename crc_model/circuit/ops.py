@@ -8,7 +8,7 @@ nanoseconds on an ECP5 of speed grade 8, routing included.
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import groupby
+from itertools import groupby, pairwise
 from math import ceil
 
 LUT_INPUTS = 6
@@ -126,7 +126,7 @@ class Add(Op):
     def first_bit(self) -> int:
         """Where the carry chain begins; below it `a` passes unchanged."""
         b = self.operands[1]
-        return min(trailing_zeros(b.largest and 1 << b.shift or self.fill or 1), self.width)
+        return min(trailing_zeros((b.largest and 1 << b.shift) or self.fill or 1), self.width)
 
     def luts(self, registered: bool) -> float:
         # A bit needs a LUT to mix two signals or to invert one.
@@ -228,7 +228,7 @@ class Comparators(Op):
     @property
     def flips(self) -> list[int]:
         """The result bits that change at each threshold."""
-        return [below ^ above for below, above in zip(self.levels, self.levels[1:], strict=False)]
+        return [below ^ above for below, above in pairwise(self.levels)]
 
     def luts(self, registered: bool) -> float:
         tests = sum(_comparison_luts(self.operands[0], each) for each in self.thresholds)

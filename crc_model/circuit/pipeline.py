@@ -25,7 +25,7 @@ class Pipeline:
     @cached_property
     def readers(self) -> dict[int, list[tuple[int, Operand, int | None]]]:
         """For each operation: the stage, operand and operation (None: an output) that read it."""
-        found = defaultdict(list)
+        found: dict[int, list[tuple[int, Operand, int | None]]] = defaultdict(list)
         for index, op in enumerate(self.graph.ops):
             for operand in op.operands:
                 found[operand.op].append((self.stages[index], operand, index))

@@ -78,7 +78,7 @@ class Reservoir:
 
     def _lower(self, signal: int, digits: list[Digit]) -> None:
         graph, node, name = self.graph, self.network.node(signal), self.network.name(signal)
-        outside, inside = [Term(ZERO, offset=node.bias)], []
+        outside, inside = [Term(ZERO, offset=node.bias)], list[Term]()
         for digit in digits:
             term, on_loops = self._term(digit)
             (inside if self.loops[signal] in on_loops else outside).append(term)

@@ -21,7 +21,7 @@ def run(
     last: bool = False,
 ) -> np.ndarray:
     """Values of `signals`: a row per sample of all sequences, or with `last` per sequence."""
-    if network.ranges.dtype is object:
+    if network.ranges.dtype.hasobject:
         rows = slice(-1 if last else 0, None)
         return np.vstack([reference.evaluate(network, s)[rows, list(signals)] for s in sequences])
 

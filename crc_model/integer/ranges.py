@@ -52,7 +52,7 @@ class Ranges:
 
     values: tuple[Range, ...]
     sums: tuple[Range, ...]
-    dtype: type
+    dtype: np.dtype
 
 
 def analyse(network: IntegerNetwork) -> Ranges:
@@ -82,7 +82,7 @@ def analyse(network: IntegerNetwork) -> Ranges:
         values[signal] = Range(*map(node.staircase, sums[signal])).including(node.start)
 
     narrow = all(_magnitude(node, values) < 1 << 62 for node in network.nodes)
-    return Ranges(tuple(values), tuple(sums), np.int64 if narrow else object)
+    return Ranges(tuple(values), tuple(sums), np.dtype(np.int64 if narrow else object))
 
 
 def _sum_range(node: Node, values: list[Range]) -> Range:

@@ -8,6 +8,8 @@ from scipy.linalg import cholesky, solve_triangular
 from scipy.optimize import minimize
 from scipy.special import log_softmax, softmax
 
+SMOOTHING = 0.05
+
 
 @dataclass(frozen=True)
 class Fit:
@@ -65,7 +67,7 @@ def least_squares(features: np.ndarray, targets: np.ndarray, ridge: float) -> Fi
 def logistic(
     features: np.ndarray, targets: np.ndarray, ridge: float, guess: np.ndarray, steps: int
 ) -> Fit:
-    """`targets` are one-hot, and `guess` is the bias above the weights."""
+    """`targets` are chances by class, and `guess` is the bias above the weights."""
     design, rows = _with_ones(features), len(targets)
     # Whitened by the curvature at the guess, L-BFGS needs few steps.
     whitening = _whitening(features, _curvature(softmax(design.T @ guess, 1)), ridge)
@@ -88,7 +90,14 @@ def logistic(
     scores = design.T @ weights
     chances = softmax(scores, 1)
     loss = cross_entropy(scores, targets)
-    return Fit(features, ridge, weights[1:], weights[0], targets - chances, _curvature(chances), loss)
+    return Fit(
+        features, ridge, weights[1:], weights[0], targets - chances, _curvature(chances), loss
+    )
+
+
+def soft_targets(labels: np.ndarray, classes: int) -> np.ndarray:
+    """Nearly one-hot, so that examples already classed right still steer the fit."""
+    return np.eye(classes)[labels] * (1 - SMOOTHING) + SMOOTHING / classes
 
 
 def cross_entropy(scores: np.ndarray, targets: np.ndarray) -> float:

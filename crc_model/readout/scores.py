@@ -10,7 +10,7 @@ from scipy.special import softmax
 from ..examples import Examples
 from ..integer import Argmax, Edge, Node, Saturate
 from ..model import Model
-from .fit import Fit, cross_entropy, logistic, standardise
+from .fit import Fit, cross_entropy, logistic, soft_targets, standardise
 from .rounding import round_weights, whole_numbers
 from .states import States
 
@@ -34,13 +34,16 @@ class _Narrowed:
 
 def score_readout(
     states: States, data: Examples, ridge: float, price: float, lengths: tuple[int, int]
-) -> Model:
-    """Finish a classifier for sequences within `lengths`. A LUT is worth `price` in the loss."""
+) -> tuple[Model, float]:
+    """A classifier for sequences within `lengths`, and the logits in one unit of its scores.
+
+    A LUT is worth `price` in the loss.
+    """
     assert data.classes
-    targets, count = np.eye(len(data.classes))[data.truth], len(states.signals)
+    targets, count = soft_targets(data.truth, len(data.classes)), len(states.signals)
     narrow = min(
         _narrowings(states, targets, ridge, lengths[0]),
-        key=lambda each: each.fit.objective + price * each.bits * (2 * count + len(data.classes)),
+        key=lambda each: each.fit.objective + price * each.bits * (2 * count + targets.shape[1]),
     )
     step, weights, biases = _round(narrow, targets, price)
 
@@ -54,13 +57,18 @@ def score_readout(
     scores = []
     for column, bias in zip(weights.T.tolist(), biases.tolist(), strict=True):
         edges = tuple(Edge(tap, int(w)) for tap, w in zip(taps, column, strict=True) if w)
-        reach = abs(bias := round(bias) + (1 << shift >> 1)) + sum(abs(e.weight) for e in edges) * 256
+        reach = (
+            abs(bias := round(bias) + (1 << shift >> 1)) + sum(abs(e.weight) for e in edges) * 256
+        )
         scores.append(Node(edges, bias, Saturate(shift, -reach, reach)))
     head = partial(Argmax, min_length=min(narrow.bits, lengths[0]), max_length=lengths[1])
-    return Model(states.ending_in(scores, head, between), states.codecs, (), data.classes)
+    network = states.ending_in(scores, head, between)
+    return Model(network, states.codecs, (), data.classes), step * 2**shift
 
 
-def _narrowings(states: States, targets: np.ndarray, ridge: float, shortest: int) -> Iterator[_Narrowed]:
+def _narrowings(
+    states: States, targets: np.ndarray, ridge: float, shortest: int
+) -> Iterator[_Narrowed]:
     """A serial readout takes a cycle a bit, so features are no wider than sequences are long."""
     bounds = np.array([states.network.ranges.values[signal] for signal in states.signals])
     least, most = np.quantile(states.values, [0.002, 0.998], axis=1)
@@ -78,7 +86,9 @@ def _narrowings(states: States, targets: np.ndarray, ridge: float, shortest: int
         yield _Narrowed(bits, drops, lows, highs, values, fit)
 
 
-def _round(narrow: _Narrowed, targets: np.ndarray, price: float) -> tuple[float, np.ndarray, np.ndarray]:
+def _round(
+    narrow: _Narrowed, targets: np.ndarray, price: float
+) -> tuple[float, np.ndarray, np.ndarray]:
     """The logits of one unit, then weights and biases in that unit.
 
     Only differences of scores matter, so the commonest class has no weights at all.
@@ -99,7 +109,10 @@ def _round(narrow: _Narrowed, targets: np.ndarray, price: float) -> tuple[float,
     prior = np.diag([*(fit.ridge * spreads**2), 1e-9])
     hessian += np.kron(prior, np.eye(classes - 1) - 1 / classes)
     free = count * (classes - 1)  # from here on come the biases, which round finely
-    order = np.append(np.argsort(np.abs(ideal[:free]) * np.sqrt(hessian.diagonal()[:free]), kind="stable"), np.arange(free, len(ideal)))
+    order = np.append(
+        np.argsort(np.abs(ideal[:free]) * np.sqrt(hessian.diagonal()[:free]), kind="stable"),
+        np.arange(free, len(ideal)),
+    )
 
     def attempt(step: float) -> tuple[float, float, np.ndarray, np.ndarray]:
         def choices(index: int, best: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -14,18 +14,24 @@ from ..readout.stream import stream_readout
 from .growth import Growth
 from .prices import FLIP_FLOP, luts_per_bit
 
+BISECTIONS = 5
+HIGHEST_PRICE = 0.05  # of the targets' variance, for one LUT
+
 
 @dataclass(frozen=True)
 class Finished:
     model: Model
     cost: Cost
     price: float
+    logit: float  # of one unit of a classifier's scores
 
 
 class Finisher:
     """The higher the price, the fewer the features, the bits and the readout's digits."""
 
-    def __init__(self, growth: Growth, data: Examples, lengths: tuple[int, int], options: Options) -> None:
+    def __init__(
+        self, growth: Growth, data: Examples, lengths: tuple[int, int], options: Options
+    ) -> None:
         self.growth, self.data, self.lengths, self.options = growth, data, lengths, options
         reservoir = growth.reservoir
         self.noise = [self._noise(signal) for signal in range(reservoir.size)]
@@ -41,12 +47,25 @@ class Finisher:
         network, codecs = reservoir.network(self._worth_their(price), np.array(dropped))
         states = States.of(network, codecs, self.data)
         if self.data.classes:
-            bounded = reservoir.neurons["accumulates"][reservoir.needed(reservoir.features)[reservoir.first :]].any()
+            bounded = reservoir.neurons["accumulates"][
+                reservoir.needed(reservoir.features)[reservoir.first :]
+            ].any()
             lengths = self.lengths if bounded else (self.lengths[0], Argmax.max_length)
-            model = score_readout(states, self.data, growth.fit.ridge, price, lengths)
+            model, logit = score_readout(states, self.data, growth.fit.ridge, price, lengths)
         else:
-            model = stream_readout(states, self.data, growth.fit.ridge / 8, price)
-        return Finished(model, lower(model.network, self.options).cost, price)
+            model, logit = stream_readout(states, self.data, growth.fit.ridge / 8, price), 0
+        return Finished(model, lower(model.network, self.options).cost, price, logit)
+
+    def within(self, luts: int, least: float) -> Finished:
+        """The network at the lowest price from `least` up that fits, else the smallest there is."""
+        low = best = self.at(least)
+        while best.cost.budget > luts and best.price < HIGHEST_PRICE:
+            step = 2.5 * best.cost.budget / max(luts, 1)
+            low, best = best, self.at(min(best.price * step, HIGHEST_PRICE))
+        for _ in range(BISECTIONS if best is not low and best.cost.budget <= luts else 0):
+            middle = self.at(np.sqrt(low.price * best.price))
+            low, best = (low, middle) if middle.cost.budget <= luts else (middle, best)
+        return best
 
     def _worth_their(self, price: float) -> list[int]:
         """Backward elimination on the fit's quadratic model."""
@@ -78,7 +97,7 @@ class Finisher:
         width = int(saved[0].max()).bit_length()
         if signal >= reservoir.first:
             width -= reservoir.neurons["leak"][signal - reservoir.first]
-        while read and len(noise) < width and noise[-1] < growth.fit.loss:
+        while read and len(noise) < width and noise[-1] < growth.fit.loss / 8:
             if signal < reservoir.first:
                 step = 1 << len(noise)
                 reservoir.signals[signal] = (saved[0] + step // 2) // step * step

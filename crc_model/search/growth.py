@@ -6,39 +6,48 @@ import numpy as np
 
 from ..readout.fit import standardise
 from .neurons import NEURON, try_out, wire
-from .objective import Objective
+from .objective import LEAST_LOSS, Objective
 from .prices import Prices
 from .proposals import Proposals
 from .reservoir import Reservoir
 
 ELITE = 12
+MAX_FEATURES = 300
 
 
 @dataclass(frozen=True)
 class Setting:
-    """`ridge` regularises the readout. Each step tries `candidates`, then `rounds` of variations."""
+    """`ridge` regularises the readout, and `jitter` is the noise on copies of the sequences.
+
+    Each step tries `candidates` neurons, then `rounds` of variations on the best.
+    """
 
     ridge: float
+    jitter: float
     candidates: int
     rounds: int
 
 
 class Growth:
-    """A reservoir, and its readout fitted to the answers at `rows`."""
+    """A reservoir, and its readout fitted to an objective at the first of its rows."""
 
     def __init__(
-        self, reservoir: Reservoir, objective: Objective, rows: np.ndarray, setting: Setting, rng: np.random.Generator
+        self, reservoir: Reservoir, objective: Objective, setting: Setting, rng: np.random.Generator
     ) -> None:
-        self.reservoir, self.objective, self.rows = reservoir, objective, rows
-        self.setting, self.rng = setting, rng
+        self.reservoir, self.objective, self.setting = reservoir, objective, setting
+        self.rows = reservoir.rows[: len(objective.targets)]
         self.proposals = Proposals(reservoir, rng, objective.classifier)
-        if objective.classifier:
+        if objective.classifier and not len(reservoir.neurons):
             reservoir.add(self.proposals.clock())
         self.elite = np.zeros(0, NEURON)
-        self.scratch = np.empty((setting.candidates + ELITE, len(rows)))
-        self.means, self.spreads = np.zeros(0), np.zeros(0)
+        self.scratch = np.empty((setting.candidates + ELITE, len(self.rows)))
         self.fit = objective.first_fit(setting.ridge)
-        self._reprice()
+        features, self.means, self.spreads = standardise(
+            reservoir.values(reservoir.features, self.rows)
+        )
+        self._refit(features, np.zeros((len(features), len(self.fit.bias))))
+        for _ in range(3):  # each fit starts from the last
+            self._refit(features, self.fit.weights)
 
     def step(self) -> bool:
         """Add one feature, if any helps."""
@@ -46,14 +55,19 @@ class Growth:
         self.proposals.refresh()
         pool = np.append(self.elite, self.proposals.random(setting.candidates * 3 // 4))
         if len(reservoir.neurons) and setting.rounds:
-            pool = np.append(pool, self.proposals.variations(reservoir.neurons, setting.candidates // 4))
+            pool = np.append(
+                pool, self.proposals.variations(reservoir.neurons, setting.candidates // 4)
+            )
         merits = self._merits(pool)
         for _ in range(setting.rounds):
             best = np.unique(-merits, return_index=True)[1][:ELITE]
             varied = self.proposals.variations(pool[best], setting.candidates // 2)
-            pool, merits = np.append(pool[best], varied), np.append(merits[best], self._merits(varied))
+            pool, merits = (
+                np.append(pool[best], varied),
+                np.append(merits[best], self._merits(varied)),
+            )
         best = np.unique(-merits, return_index=True)[1][:ELITE]
-        if merits[best[0]] <= 0:
+        if merits[best[0]] <= LEAST_LOSS * 1e-3 or len(reservoir.features) >= MAX_FEATURES:
             return False
         self.elite = pool[best[1:]] if setting.rounds else pool[:0]
         reservoir.features.append(reservoir.add(pool[best[0]]))

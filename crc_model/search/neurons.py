@@ -75,7 +75,9 @@ def run(neuron: np.void, signals: np.ndarray, bounds: np.ndarray, values: np.nda
 
     resting = np.int64(bias)
     for tap in range(TAPS):
-        resting += (signals[neuron["source"][tap], 0] >> neuron["drop"][tap]) * neuron["weight"][tap]
+        resting += (signals[neuron["source"][tap], 0] >> neuron["drop"][tap]) * neuron["weight"][
+            tap
+        ]
     leak = neuron["leak"]
     start = 0 if neuron["accumulates"] else min(max(resting, 0), high) << leak
     shift = 63 if neuron["accumulates"] else leak

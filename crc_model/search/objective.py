@@ -3,16 +3,17 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import softmax
 
 from ..examples import Examples
-from ..readout.fit import Fit, cross_entropy, least_squares, logistic, standardise
+from ..readout.fit import Fit, least_squares, logistic, soft_targets, standardise
 
 LEAST_LOSS = 1e-9  # the inputs' own resolution
 
 
 @dataclass(frozen=True)
 class Objective:
-    """(rows, outputs) of standardised targets, or of one-hot classes."""
+    """(rows, outputs) of standardised targets, or of chances by class."""
 
     targets: np.ndarray
     classifier: bool
@@ -20,21 +21,29 @@ class Objective:
     @classmethod
     def of(cls, data: Examples) -> "Objective":
         if data.classes:
-            return cls(np.eye(len(data.classes))[data.truth], True)
+            return cls(soft_targets(data.truth, len(data.classes)), True)
         return cls(standardise(data.truth.T)[0].T, False)
 
-    def at(self, chosen: np.ndarray) -> "Objective":
-        return Objective(self.targets[chosen], self.classifier)
+    def at(self, rows: slice) -> "Objective":
+        return Objective(self.targets[rows], self.classifier)
 
-    def loss(self, outputs: np.ndarray) -> float:
-        if self.classifier:
-            return cross_entropy(outputs, self.targets)
-        return float(np.sum((outputs - self.targets) ** 2) / len(outputs))
+    def error(self, outputs: np.ndarray) -> float:
+        """What validation compares: squared error, which for classes is the Brier score.
+
+        Scores are first scaled to their best, as their scale changes no decision.
+        """
+        if not self.classifier:
+            return float(np.sum((outputs - self.targets) ** 2) / len(outputs)) + 10 * LEAST_LOSS
+        right = self.targets == self.targets.max(1, keepdims=True)
+        chances = softmax(outputs * np.array([1, 1.5, 2.2])[:, None, None], 2)
+        return float(np.sum((chances - right) ** 2, (1, 2)).min() / len(outputs)) + 0.01
 
     def first_fit(self, ridge: float) -> Fit:
         nothing = np.zeros((0, len(self.targets)))
         if self.classifier:
-            return logistic(nothing, self.targets, ridge / len(self.targets), 0 * self.targets[:1], 30)
+            return logistic(
+                nothing, self.targets, ridge / len(self.targets), 0 * self.targets[:1], 30
+            )
         return least_squares(nothing, self.targets, ridge)
 
     def refit(self, last: Fit, features: np.ndarray, guess: np.ndarray, ridge: float) -> Fit:

@@ -24,7 +24,9 @@ def luts_per_bit(neurons: np.ndarray) -> np.ndarray:
 class Prices:
     """In LUTs, for a reservoir whose readout has real `weights` and reaches `loss`."""
 
-    def __init__(self, reservoir: Reservoir, weights: np.ndarray, loss: float, classifier: bool) -> None:
+    def __init__(
+        self, reservoir: Reservoir, weights: np.ndarray, loss: float, classifier: bool
+    ) -> None:
         self.reservoir, self.classifier, self.outputs = reservoir, classifier, weights.shape[1]
         self.step = np.sqrt(max(loss, LEAST_LOSS) / self.outputs) / 4
         neurons, first = reservoir.neurons, reservoir.first

@@ -33,7 +33,12 @@ class Proposals:
     def clock(self) -> np.ndarray:
         """A count of the samples so far, with which other neurons can tell early from late."""
         clock = np.zeros(1, NEURON)
-        clock["knee"], clock["span"], clock["accumulates"], clock["leak"] = -1, 1, True, self.slowest
+        clock["knee"], clock["span"], clock["accumulates"], clock["leak"] = (
+            -1,
+            1,
+            True,
+            self.slowest,
+        )
         clock["ceiling"] = self.reservoir.max_length / 2**self.slowest
         return clock
 
@@ -81,7 +86,9 @@ class Proposals:
         if len(self.hidden):
             deep = rng.random(count) < 0.45
             sources = np.where(deep, rng.choice(self.hidden, count), sources)
-            delays = np.where(deep, np.minimum(rng.geometric(0.55, count) - 1, reservoir.max_delay), delays)
+            delays = np.where(
+                deep, np.minimum(rng.geometric(0.55, count) - 1, reservoir.max_delay), delays
+            )
         neurons["source"][at, tap], neurons["delay"][at, tap] = sources, delays
         neurons["sign"][at, tap] = rng.choice([-1, 1], count)
         neurons["gain"][at, tap] = self.gains[sources] + 1 - rng.geometric(0.6, count)
@@ -138,7 +145,7 @@ class Proposals:
         growth = np.where(neurons["accumulates"], reservoir.max_length, 2 ** neurons["leak"])
         neurons["ceiling"] = neurons["span"] * growth / 2 ** neurons["leak"]
         largest = np.maximum(neurons["span"] * growth, reaches.sum(1) + np.abs(knee))
-        finest = np.where(sign != 0, steps, steps.max() + 1).min(1)
+        finest = steps.min(1, where=sign != 0, initial=STATE_BITS)
         neurons["exponent"] = np.maximum.reduce(
             [finest, octave - self.precision, np.frexp(largest)[1] - STATE_BITS]
         )
@@ -147,4 +154,6 @@ class Proposals:
 
 def is_tap(neurons: np.ndarray) -> np.ndarray:
     """Which neurons only pass on a delayed signal."""
-    return (np.abs(neurons["sign"]).sum(1) == 1) & (neurons["quantile"] < 0) & (neurons["leak"] == 0)
+    return (
+        (np.abs(neurons["sign"]).sum(1) == 1) & (neurons["quantile"] < 0) & (neurons["leak"] == 0)
+    )

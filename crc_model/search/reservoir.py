@@ -1,5 +1,7 @@
 """A reservoir under construction, with the value of every signal at every sample."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from ..examples import Examples
@@ -9,6 +11,11 @@ from .inputs import Channel
 from .neurons import NEURON, run, wire
 
 MAX_DELAY = 32
+
+
+class Snapshot(NamedTuple):
+    neurons: np.ndarray
+    features: list[int]
 
 
 class Reservoir:
@@ -29,7 +36,9 @@ class Reservoir:
         ends = np.cumsum(data.lengths + pad)
         self.bounds = np.column_stack([ends - data.lengths, ends])
         self.rows = data.rows + pad * (data.series_of_rows + 1)
-        self.samples = np.arange(data.lengths.sum()) + pad * np.repeat(np.arange(len(ends)) + 1, data.lengths)
+        self.samples = np.arange(data.lengths.sum()) + pad * np.repeat(
+            np.arange(len(ends)) + 1, data.lengths
+        )
         self.signals = np.empty((len(channels) + 32, ends[-1]), np.int32)
         columns = np.concatenate(data.inputs).T
         for signal, channel, column in zip(self.signals, channels, columns, strict=False):
@@ -57,6 +66,14 @@ class Reservoir:
         """(signals, rows) in real units."""
         gathered = np.array([self.signals[signal].take(rows) for signal in signals], float)
         return gathered.reshape(-1, len(rows)) * 2.0 ** self.exponents[signals, None]
+
+    def snapshot(self) -> Snapshot:
+        return Snapshot(self.neurons.copy(), list(self.features))
+
+    def restore(self, snapshot: Snapshot) -> None:
+        self.neurons, self.features = self.neurons[:0], list(snapshot.features)
+        for neuron in snapshot.neurons:
+            self.add(neuron)
 
     def add(self, neuron: np.ndarray) -> int:
         if self.size == len(self.signals):
@@ -106,16 +123,22 @@ class Reservoir:
         self.neurons["source"] = new[self.neurons["source"]] * (self.neurons["sign"] != 0)
         self.features = new[self.features].tolist()
 
-    def network(self, features: list[int], dropped: np.ndarray) -> tuple[IntegerNetwork, tuple[Codec, ...]]:
+    def network(
+        self, features: list[int], dropped: np.ndarray
+    ) -> tuple[IntegerNetwork, tuple[Codec, ...]]:
         """A network whose outputs are `features`, with each signal narrower by `dropped` bits."""
-        widths = np.where(self.needed(features)[: self.first], self.widths - dropped[: self.first], 1)
+        widths = np.where(
+            self.needed(features)[: self.first], self.widths - dropped[: self.first], 1
+        )
         inputs = [c.field(int(width)) for c, width in zip(self.channels, widths, strict=True)]
         neurons = self.neurons.copy()
         neurons["exponent"] += dropped[self.first :]
 
         nodes: list[Node] = []
         place, starts = list(range(self.first)), [each.start for each in inputs]
-        for *taps, bias, high, leak, accumulates in wire(neurons, self.exponents + dropped).tolist():
+        for *taps, bias, high, leak, accumulates in wire(
+            neurons, self.exponents + dropped
+        ).tolist():
             sources, delays, weights, drops = (each.tolist() for each in taps)
             sources = [place[source] for source in sources]
             edges = tuple(e for e in map(Edge, sources, weights, delays, drops) if e.weight)

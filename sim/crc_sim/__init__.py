@@ -5,14 +5,17 @@ from .external import installed_simulators, simulate_verilog
 from .stimulus import Run, stress
 from .testbench import bench_files
 from .vectors import Mismatch, Vectors
+from .verification import Verilog, verify
 
 __all__ = [
     "Mismatch",
     "Run",
     "Vectors",
+    "Verilog",
+    "bench_files",
     "installed_simulators",
     "simulate_core",
     "simulate_verilog",
     "stress",
-    "bench_files",
+    "verify",
 ]

@@ -28,7 +28,8 @@ def simulate_core(core: Core, vectors: Vectors, vcd: Path | None = None) -> None
         stages.setdefault(id(probe.valid), ([], deque()))[0].append(probe)
 
     def check_nodes(context: SimulatorContext, probes: list[Probe], origin: Origin) -> None:
-        for probe in probes if origin.values is not None else ():
+        assert origin.values is not None, "nodes are checked against the reference"
+        for probe in probes:
             got, expected = context.get(probe.bits) + probe.offset, origin.values[probe.signal]
             if got != expected:
                 raise Mismatch(

@@ -46,8 +46,10 @@ def stress(
         if not real:
             return pieces(noise(count))
         if not isinstance(network.head, Argmax):
-            return [real[rng.integers(len(real))][:count]]
-        found = [real[at][: max(count, network.head.min_length)] for at in rng.permutation(len(real))]
+            return [real[int(rng.integers(len(real)))][:count]]
+        found = [
+            real[at][: max(count, network.head.min_length)] for at in rng.permutation(len(real))
+        ]
         return found[: max(int(np.searchsorted(np.cumsum(list(map(len, found))), count)), 1)]
 
     held = np.repeat([high, low], share, axis=0)

@@ -25,7 +25,8 @@ module {top}_tb;
   initial begin
     $readmemh("{top}_vectors.hex", vectors);
     for (cycle = 0; cycle < CYCLES; cycle = cycle + 1) begin
-      #1 {{loaded, rst, in_valid, in_last, expected_valid, in_data, expected_data}} = vectors[cycle];
+      #1 {{loaded, rst, in_valid, in_last, expected_valid, in_data, expected_data}}
+        = vectors[cycle];
       #1 if (loaded !== 1'b1) begin
         $display("FAIL: {top}_vectors.hex is missing or short");
         $fatal(1);

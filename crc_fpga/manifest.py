@@ -1,0 +1,65 @@
+"""design.json: all that a user of the Verilog has to know."""
+
+from dataclasses import dataclass
+
+from crc_hdl.ports import Field, input_fields, output_fields
+from crc_model.examples import Label
+from crc_model.integer import Argmax
+from crc_model.model import Codec, Model
+
+from .report import Report
+
+
+@dataclass(frozen=True)
+class Port:
+    """A field of a data word. ``real = code * scale + offset``"""
+
+    name: str
+    lsb: int
+    width: int
+    signed: bool
+    scale: float
+    offset: float
+
+
+@dataclass(frozen=True)
+class Manifest:
+    top: str
+    sources: tuple[str, ...]
+    latency: int
+    lanes: int
+    gap: int
+    inputs: tuple[Port, ...]
+    outputs: tuple[Port, ...]
+    classes: tuple[Label, ...] | None
+    min_length: int
+    max_length: int | None
+    report: Report | None
+    files: dict[str, str]  # the SHA-256 of every other file that was written with this one
+
+    @classmethod
+    def of(
+        cls, model: Model, top: str, latency: int, report: Report | None, files: dict[str, str]
+    ) -> "Manifest":
+        head = model.network.head
+        return cls(
+            top=top,
+            sources=(f"{top}.v",),
+            latency=latency,
+            lanes=1,
+            gap=0,
+            inputs=_ports(model.inputs, input_fields(model.network)),
+            outputs=_ports(model.outputs or (Codec("class", 1, 0),), output_fields(model.network)),
+            classes=model.classes,
+            min_length=head.min_length if isinstance(head, Argmax) else 1,
+            max_length=head.max_length if isinstance(head, Argmax) else None,
+            report=report,
+            files=files,
+        )
+
+
+def _ports(codecs: tuple[Codec, ...], fields: list[Field]) -> tuple[Port, ...]:
+    return tuple(
+        Port(codec.name, *field, codec.scale, codec.offset)
+        for codec, field in zip(codecs, fields, strict=True)
+    )

@@ -1,0 +1,57 @@
+"""What was measured of a design, and the summary that tells it."""
+
+from dataclasses import dataclass
+
+from crc_hdl.toolchain.yosys import Size
+
+
+@dataclass(frozen=True)
+class Report:
+    """`scores` are the integer network's, and `baseline` a linear model's, on `tested_on`."""
+
+    tested_on: str
+    scores: dict[str, float]
+    baseline: dict[str, float]
+    budget: int
+    size: Size
+    verified: dict[str, int]  # samples, by simulator
+    notes: tuple[str, ...] = ()
+
+    @property
+    def beats_baseline(self) -> bool:
+        if "accuracy" in self.scores:
+            return self.scores["accuracy"] > self.baseline["accuracy"]
+        metric = "nrmse" if "nrmse" in self.scores else "rmse"
+        return self.scores[metric] < self.baseline[metric]
+
+    def lines(self) -> list[tuple[str, str]]:
+        verdict = "" if self.beats_baseline else "; the network is no better"
+        return [
+            ("Held out", self.tested_on),
+            ("Network", _figures(self.scores)),
+            ("Linear", _figures(self.baseline) + verdict),
+            ("Size", f"{describe_size(self.size)}; the budget was {self.budget:,} LUTs"),
+            ("Verified", describe_checks(self.verified)),
+            *(("Note", note) for note in self.notes),
+        ]
+
+
+def describe_size(size: Size) -> str:
+    return f"{size.luts:,} LUTs, {size.flip_flops:,} flip-flops (Yosys, UltraScale+)"
+
+
+def describe_checks(checked: dict[str, int]) -> str:
+    runs = " and ".join(f"{count:,} samples in {name.title()}" for name, count in checked.items())
+    hint = "" if len(checked) > 1 else "; Icarus or Verilator would run the Verilog text too"
+    return f"bit-exact over {runs}{hint}"
+
+
+def table(lines: list[tuple[str, str]]) -> str:
+    return "\n".join(f"{label:<9} {text}" for label, text in lines)
+
+
+def _figures(scores: dict[str, float]) -> str:
+    return ", ".join(
+        f"accuracy {value:.1%}" if metric == "accuracy" else f"{metric.upper()} {value:.3g}"
+        for metric, value in scores.items()
+    )

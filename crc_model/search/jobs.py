@@ -1,0 +1,34 @@
+"""Run independent jobs side by side, with progress, and stop them all on Ctrl-C."""
+
+import os
+from collections.abc import Callable, Sequence
+from concurrent.futures import CancelledError, ThreadPoolExecutor
+from typing import Any, TypeVar
+
+from ..progress import Progress
+
+T = TypeVar("T")
+MAX_THREADS = 4  # each holds a reservoir's signals, and more only queue for the interpreter
+
+
+class Jobs:
+    def __init__(self, progress: Progress) -> None:
+        self.progress, self.stopped = progress, False
+        self.step, self.count, self.done = "", 1, 0.0
+
+    def run(self, step: str, job: Callable[..., T], arguments: Sequence[Sequence[Any]]) -> list[T]:
+        self.step, self.count, self.done = step, len(arguments), 0
+        self.tick(0)
+        with ThreadPoolExecutor(min(os.cpu_count() or 1, MAX_THREADS)) as pool:
+            try:
+                return list(pool.map(lambda each: job(*each), arguments))
+            except BaseException:
+                self.stopped = True
+                raise
+
+    def tick(self, share: float) -> None:
+        """A job calls this often, with the share of itself that it has just done."""
+        if self.stopped:
+            raise CancelledError
+        self.done += share / self.count
+        self.progress(self.step, min(self.done, 1))

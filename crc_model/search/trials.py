@@ -1,0 +1,147 @@
+"""Growth under the eye of validation data: first to compare settings, then to make a design."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..circuit import Options
+from ..examples import Examples
+from ..integer import kernel
+from .effort import COPIES, FOLDS, Effort
+from .finish import Finished, Finisher
+from .growth import Growth, Setting
+from .inputs import Channel
+from .objective import Objective
+from .reservoir import Reservoir, Snapshot
+
+THRIFT = 0.04  # twice the LUTs must remove about 3% of the squared error
+OVERSHOOT = 1.25  # a reservoir's price runs this far ahead of the LUTs left after trimming
+
+
+def merit(error: np.ndarray | float, luts: np.ndarray | float) -> np.ndarray:
+    """Lower is better."""
+    return np.log(error) + THRIFT * np.log(luts + 20)
+
+
+@dataclass(frozen=True)
+class Draft:
+    """A reservoir, its size and the price of a LUT that sets its widths, chosen by validation."""
+
+    snapshot: Snapshot
+    size: float
+    price: float
+    merit: float
+
+
+@dataclass(frozen=True)
+class Trials:
+    data: Examples
+    channels: list[Channel]
+    lengths: tuple[int, int]  # of the sequences that a classifier has to take
+    luts: int
+    effort: Effort
+    options: Options
+    seed: int
+    tick: Callable[[float], None]  # takes the share of a trial that has just been done
+
+    @property
+    def sizes(self) -> np.ndarray:
+        return np.geomspace(0.02, 1, 48) * OVERSHOOT * self.luts
+
+    def curve(self, setting: Setting, repeat: int) -> np.ndarray:
+        """The validation error at each of `sizes`."""
+        growth, _, error = self._validated(setting, fold=repeat, stream=repeat)
+        errors: list[float] = []
+        for size in self.sizes:
+            stale = errors and size > 2 * self.sizes[np.argmin(errors)] + 500
+            while not stale and growth.prices.total < size and growth.step():
+                self.tick(0)
+            errors.append(error())
+            self.tick(1 / len(self.sizes))
+        return np.array(errors)
+
+    def draft(self, setting: Setting, size: float, number: int) -> Draft:
+        """Grow to `size`, swap weak neurons for better, and choose the widths."""
+        growth, (train, check), error = self._validated(setting, fold=0, stream=FOLDS + number)
+        tried = []
+        for _ in range(self.effort.cycles):
+            self._cycle(growth, size)
+            tried.append((error(), growth.reservoir.snapshot()))
+            self.tick(1 / self.effort.cycles)
+        least, snapshot = min(tried[len(tried) // 4 :], key=lambda each: each[0])
+        growth.reservoir.restore(snapshot)
+        growth = Growth(growth.reservoir, growth.objective, setting, growth.proposals.rng)
+
+        # From the lowest price that thrift allows, up to where features would have to go.
+        finisher, prices = self._finisher(growth, train), [THRIFT * least / (size + 20)]
+        found = [finisher.within(self.luts, prices[0])]
+        while found[-1].price * 2 < growth.bargains().min() and len(found) < 5:
+            prices.append(found[-1].price * 2)
+            found.append(finisher.at(prices[-1]))
+        merits = [float(merit(_error(each, train, check), each.cost.budget)) for each in found]
+        return Draft(snapshot, size, prices[np.argmin(merits)], min(merits))
+
+    def complete(self, setting: Setting, draft: Draft) -> Finisher:
+        """Learn from the validation data too. A classifier starts anew, as swaps overfit it."""
+        rng, rows = np.random.default_rng([self.seed, 2]), self.effort.rows
+        data = _jittered(self.data.excerpt(rows), setting.jitter, rng)
+        reservoir = Reservoir(data, self.channels, self.lengths[1])
+        if not data.classes:
+            reservoir.restore(draft.snapshot)
+        growth = Growth(reservoir, Objective.of(data), setting, rng)
+        for _ in range(cycles := min(self.effort.cycles, 4)):
+            self._cycle(growth, draft.size)
+            self.tick(1 / cycles)
+        return self._finisher(growth, data if data.classes else self.data.excerpt(10 * rows))
+
+    def _validated(
+        self, setting: Setting, fold: int, stream: int
+    ) -> tuple[Growth, tuple[Examples, Examples], Callable[[], float]]:
+        """An empty reservoir, its training and validation data, and its validation error."""
+        rng, rows = np.random.default_rng([self.seed, 1, stream]), self.effort.rows
+        aside = self.data.aside(1 / FOLDS, self.seed + 1, fold if self.data.classes else 0)
+        train = _jittered(self.data.subset(~aside).excerpt(rows), setting.jitter, rng)
+        check = self.data.subset(aside).excerpt(rows // 2)
+        reservoir = Reservoir(train + check, self.channels, self.lengths[1])
+        objective = Objective.of(train + check)
+        growth = Growth(reservoir, objective.at(slice(len(train))), setting, rng)
+        unseen = slice(len(train), None)
+        return (
+            growth,
+            (train, check),
+            lambda: objective.at(unseen).error(growth.outputs(reservoir.rows[unseen])),
+        )
+
+    def _cycle(self, growth: Growth, size: float) -> None:
+        growth.shrink(0.88 * size)
+        while (
+            growth.prices.total < 1.17 * size or not growth.reservoir.features
+        ) and growth.step():
+            self.tick(0)
+        growth.shrink(size)
+
+    def _finisher(self, growth: Growth, data: Examples) -> Finisher:
+        return Finisher(growth, data, self.lengths, self.options)
+
+
+def _error(finished: Finished, train: Examples, check: Examples) -> float:
+    """The integer network's own validation error."""
+    model = finished.model
+    codes, _ = model.encode(check.inputs)
+    if not check.classes:
+        errors = (model.run(codes)[check.rows] - check.truth) / (train + check).truth.std(0)
+        return Objective(np.zeros_like(errors), False).error(errors)
+    scores = kernel.run(model.network, codes, model.network.head.outputs, last=True)
+    return Objective.of(check).error(scores * finished.logit)
+
+
+def _jittered(data: Examples, jitter: float, rng: np.random.Generator) -> Examples:
+    """Add copies in which each channel is noisy, and moved as a whole."""
+    scale, clean = jitter * np.concatenate(data.inputs).std(0), data
+    for _ in range(COPIES if jitter else 0):
+        noises = (rng.normal(size=x.shape) / 2 + rng.normal(size=len(scale)) for x in clean.inputs)
+        data += replace(
+            clean, inputs=[x + scale * n for x, n in zip(clean.inputs, noises, strict=True)]
+        )
+    return data

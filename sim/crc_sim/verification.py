@@ -1,0 +1,68 @@
+"""The whole check: Amaranth's simulator always, and a Verilog simulator if there is one."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from crc_hdl import Core
+from crc_model.errors import CrcError
+from crc_model.integer import Argmax
+from crc_model.progress import Progress, silent
+
+from .builtin import simulate_core
+from .external import COMMANDS, installed_simulators, simulate_verilog
+from .stimulus import Run, stress
+from .vectors import Vectors
+
+# In samples times operations: a few seconds of Amaranth's simulator, and about where Verilator
+# has made up for the time that it takes to build.
+AMARANTH_WORK = 300_000
+ICARUS_WORK = 5_000_000
+
+
+class Verilog(NamedTuple):
+    text: str
+    top: str
+    latency: int
+
+
+def verify(
+    core: Core,
+    verilog: Verilog,
+    real: Sequence[np.ndarray] = (),
+    *,
+    simulator: str | None = None,
+    vcd: Path | None = None,
+    progress: Progress = silent,
+) -> dict[str, int]:
+    """Raise `Mismatch` at the first difference; else tell how many samples each simulator ran.
+
+    Amaranth's simulator checks every node on a short stimulus. The Verilog simulator checks the
+    ports on a longer one, and on all of `real`. Naming "amaranth" makes that run all of `real`.
+    """
+    if simulator not in (None, "amaranth", *COMMANDS):
+        raise CrcError(f"{simulator!r} is no simulator. Choose amaranth, {' or '.join(COMMANDS)}.")
+    network = core.network
+    operations = sum(len(part.graph.ops) for part in core.circuit.pipelines.values())
+    whole = [Run(f"series {number} of the data", [each]) for number, each in enumerate(real)]
+    if real and isinstance(network.head, Argmax):
+        whole = [Run("data", real)]
+
+    progress("Simulating in Amaranth", 0)
+    runs = stress(network, real, samples=int(np.clip(AMARANTH_WORK / operations, 100, 1000)))
+    vectors = Vectors(network, core.latency, runs + whole if simulator == "amaranth" else runs)
+    simulate_core(core, vectors, vcd)
+    checked = {"amaranth": vectors.samples}
+
+    if simulator is None and (installed := installed_simulators()):
+        simulator = installed[-1 if sum(map(len, real)) * operations > ICARUS_WORK else 0]
+    if simulator in COMMANDS:
+        progress(f"Simulating in {simulator.title()}", 0)
+        vectors = Vectors(
+            network, verilog.latency, whole + stress(network, real, 2000, 1), fast=True
+        )
+        simulate_verilog(verilog.text, verilog.top, vectors, simulator)
+        checked[simulator] = vectors.samples
+    return checked

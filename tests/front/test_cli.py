@@ -1,0 +1,100 @@
+"""The command line, as a user runs it."""
+
+import csv
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+import crc_fpga
+from tasks import QUICK, shapes, squares
+
+
+def run(folder, line):
+    command = [sys.executable, "-c", "from crc_fpga.cli import main; main()", *line.split()]
+    return subprocess.run(command, cwd=folder, capture_output=True, text=True)
+
+
+def write_table(path, header, *columns):
+    np.savetxt(path, np.column_stack(columns), "%.17g", ",", header=header, comments="")
+
+
+def test_from_a_file_to_verified_verilog_and_predictions(tmp_path):
+    folder = tmp_path / "my project"
+    folder.mkdir()
+    (folder / "sim.py").write_text("raise SystemExit('the wrong sim')")
+    write_table(folder / "train.csv", "a,b,y", *squares(0))
+    x, y = squares(1, 300)
+    write_table(folder / "test.csv", "Y,B,A", y, x[:, ::-1])
+
+    done = run(
+        folder, f"compile train.csv --targets y --test test.csv -o out --luts 99 --effort {QUICK}"
+    )
+    assert done.returncode == 0, done.stderr
+    for word in (
+        "test data",
+        "NRMSE",
+        "Linear",
+        "neurons",
+        "LUTs",
+        "flip-flops",
+        "latency",
+        "bit-exact",
+    ):
+        assert word in done.stdout
+    assert "Growing" in done.stderr
+
+    design = crc_fpga.load(folder / "out")
+    assert run(folder, "predict out test.csv -o y.csv").returncode == 0
+    assert np.array_equal(np.loadtxt(folder / "y.csv", skiprows=1), design.predict(x).ravel())
+    assert "bit-exact" in run(folder, "verify out test.csv --vcd wave.vcd").stdout
+    assert "out_data" in (folder / "wave.vcd").read_text()
+    assert run(folder, "synth out").stdout.startswith(f"{design.report.size.luts} LUTs")
+
+
+def test_predict_writes_a_label_for_each_sequence(classifier, tmp_path):
+    classifier.save(tmp_path / "out")
+    x = np.array([each[:12] for each in shapes(1, 9)[0]]).clip(-2, 2)
+    np.save(tmp_path / "x.npy", x)
+    assert run(tmp_path, "predict out x.npy -o y.csv").returncode == 0
+    with (tmp_path / "y.csv").open(newline="") as file:
+        assert [row[0] for row in csv.reader(file)] == ["class", *classifier.predict(x)]
+
+
+@pytest.mark.parametrize(
+    ("line", "words"),
+    [
+        ("compile nowhere.csv -o out", "nowhere.csv"),
+        ("compile table.csv --targets z -o out", "'z'"),
+        ("compile text.csv -o out", "oops"),
+        ("compile short.csv -o out", "too few"),
+        ("compile table.csv --inputs a --targets flat -o out", "constant"),
+        ("compile one_TRAIN.tsv -o out", "two classes"),
+        ("compile table.csv --luts 2 -o out", "budget of 2 LUTs"),
+        ("compile table.csv -o table.csv", "not a folder"),
+        ("predict nowhere table.csv -o y.csv", "Cannot read"),
+        ("predict out table.csv -o table.csv", "would destroy"),
+    ],
+)
+def test_bad_input_gets_one_message_and_loses_nothing(line, words, regressor, tmp_path):
+    regressor.save(tmp_path / "out")
+    noise = squares(0)[0][:, 0]
+    write_table(tmp_path / "table.csv", "a,flat", noise, 0 * noise)
+    write_table(tmp_path / "short.csv", "a", noise[:9])
+    (tmp_path / "text.csv").write_text("a\n" + "1.5\n2.5\n" * 40 + "oops\n2\n")
+    (tmp_path / "one_TRAIN.tsv").write_text("1\t0.5\t0.7\t0.1\n" * 30)
+    before = {path: path.read_bytes() for path in tmp_path.rglob("*.*")}
+    done = run(tmp_path, line)
+    assert done.returncode == 1 and words in done.stderr
+    assert done.stderr.startswith("error: ") and done.stderr.count("\n") == 1
+    assert {path: path.read_bytes() for path in tmp_path.rglob("*.*")} == before
+
+
+@pytest.mark.parametrize(
+    ("module", "absent"),
+    [("crc_fpga.cli", "numpy"), ("crc_model.search", "amaranth"), ("crc_fpga.compiler", "torch")],
+)
+def test_imports_stay_light(module, absent):
+    code = f"import sys, {module}; sys.exit({absent!r} in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0

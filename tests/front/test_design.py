@@ -1,0 +1,166 @@
+"""compile, Design and load."""
+
+import json
+import subprocess
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import crc_fpga
+from crc_fpga import CrcError, CrcWarning, Design, compiler
+from crc_hdl.toolchain.yosys import Size
+from crc_model.circuit import lower
+from crc_sim import Mismatch
+from tasks import QUICK, shapes, squares
+
+
+def contents(folder):
+    return {path.name: path.read_bytes() for path in folder.iterdir()}
+
+
+def test_a_regressor_beats_the_linear_model_within_its_budget(regressor):
+    x, y = squares(1)
+    predicted, report = regressor.predict(x), regressor.report
+    assert predicted.shape == (len(x), 2)
+    assert np.std(predicted[5:, :1] - y[5:]) < 0.1 * y.std()
+    assert report.scores["nrmse"] < report.baseline["nrmse"] / 3
+    assert report.size.luts <= 250 and report.size.flip_flops <= 500
+
+
+def test_each_series_starts_afresh_and_keeps_its_shape(regressor):
+    x = squares(1, 60)[0]
+    apart = [regressor.predict(x[:30]), regressor.predict(x[30:])]
+    assert np.array_equal(regressor.predict([x[:30], x[30:]]), apart)
+    assert regressor.predict(x.reshape(2, 30, 2)).shape == (2, 30, 2)
+
+
+@pytest.mark.filterwarnings("ignore::crc_fpga.CrcWarning")
+def test_a_classifier_gives_the_users_labels(classifier):
+    x, labels = shapes(1)
+    assert np.mean(classifier.predict(x) == labels) > 0.9
+    assert classifier.predict(x[0]) == classifier.predict(x)[0]
+    assert classifier.verify(x)["amaranth"] > 0
+
+
+def test_a_sequence_that_the_hardware_cannot_take_is_refused(classifier):
+    with pytest.raises(CrcError, match="Sequence 1 has 1 samples"):
+        classifier.predict([np.zeros((20, 2)), np.zeros((1, 2))])
+
+
+def test_changed_inputs_are_counted(regressor):
+    with pytest.warns(CrcWarning, match="2 input value.* saturated"):
+        regressor.predict([[0, 1e300], [-50, 0]])
+    with pytest.warns(CrcWarning, match="1 input value.* missing"):
+        regressor.predict([[0, 0], [np.nan, 0]])
+    with pytest.raises(CrcError, match="takes 2 input channel"):
+        regressor.predict(np.zeros(9))
+
+
+def test_held_out_targets_change_only_the_report(monkeypatch):
+    monkeypatch.setattr(Design, "size", lambda *_: Size(1, 1, 1))
+    x, y = squares(0)
+    first = crc_fpga.compile(x, y, luts=100, effort=QUICK)
+    x[-60:], y[-60:] = 1.1 * x[-60:], 5 + y[-60:]
+    second = crc_fpga.compile(x, y, luts=100, effort=QUICK)
+    assert second.model == first.model and second.verilog == first.verilog
+    assert second.report.scores["rmse"] > 4
+
+
+def test_yosys_and_not_the_estimate_holds_the_budget(monkeypatch):
+    def pessimistic(design, _):
+        return Size(lower(design.network).cost.luts + 60, 0, 0)
+
+    monkeypatch.setattr(Design, "size", pessimistic)
+    design = crc_fpga.compile(*squares(0), luts=110, effort=QUICK)
+    assert design.report.size == pessimistic(design, None)
+    assert design.report.size.luts <= 110
+    with pytest.raises(CrcError, match="fits 50 LUTs"):
+        crc_fpga.compile(*squares(0), luts=50, effort=QUICK)
+
+
+@pytest.mark.parametrize(
+    "setting", [{"luts": 3}, {"luts": 10**9}, {"seed": -1}, {"effort": 0}, {"name": "a b"}]
+)
+def test_a_bad_setting_is_refused_before_the_search(setting, monkeypatch):
+    monkeypatch.delattr(compiler, "search")
+    with pytest.raises(CrcError):
+        crc_fpga.compile(*squares(0), **setting)
+
+
+def test_a_saved_design_loads_the_same(classifier, tmp_path):
+    classifier.save(tmp_path / "a b")
+    loaded = crc_fpga.load(tmp_path / "a b")
+    assert (loaded.model, loaded.verilog) == (classifier.model, classifier.verilog)
+    assert loaded.summary() == classifier.summary()
+    manifest = json.loads((tmp_path / "a b" / "design.json").read_text())
+    assert manifest["classes"] == ['a "high", one', "loud", "quiet"]
+    assert manifest["min_length"] <= 12 and manifest["max_length"] >= 60
+
+
+def test_the_saved_testbench_passes(regressor, tmp_path, icarus):
+    regressor.save(tmp_path)
+    subprocess.run(["iverilog", "-g2005", "crc_core_tb.v", "crc_core.v"], cwd=tmp_path, check=True)
+    assert b"PASS" in subprocess.check_output(["vvp", "a.out"], cwd=tmp_path)
+
+
+def corrupted(design):
+    """The same design, but for one readout weight in its Verilog."""
+    *nodes, last = design.network.nodes
+    edges = (replace(last.edges[0], weight=-last.edges[0].weight), *last.edges[1:])
+    network = replace(design.network, nodes=(*nodes, replace(last, edges=edges)))
+    return Design.of(replace(design.model, network=network), design.name).verilog
+
+
+def test_verify_fails_on_one_corrupt_weight(regressor, icarus):
+    with pytest.raises(Mismatch):
+        replace(regressor, verilog=corrupted(regressor)).verify()
+
+
+def test_verify_fails_on_edited_verilog_with_no_verilog_simulator(regressor, tmp_path):
+    regressor.save(tmp_path)
+    (tmp_path / "crc_core.v").write_text(corrupted(regressor))
+    with pytest.raises(CrcError, match="has been edited"):
+        crc_fpga.load(tmp_path).verify(simulator="amaranth")
+
+
+def test_an_edited_model_is_refused(regressor, tmp_path):
+    regressor.save(tmp_path)
+    path = tmp_path / "model.json"
+    path.write_text(path.read_text().replace('"weight": 1,', '"weight": 3,', 1))
+    with pytest.raises(CrcError, match="has been edited"):
+        crc_fpga.load(tmp_path)
+
+
+def test_saving_replaces_only_what_was_written_before(regressor, classifier, tmp_path):
+    regressor.save(tmp_path)
+    (tmp_path / "notes.txt").write_text("mine")
+    (tmp_path / "crc_core_tb.v").write_text("now mine too")
+    classifier.save(tmp_path)
+    assert set(contents(tmp_path)) == {
+        *("model.json", "design.json", "shapes.v", "shapes_tb.v", "shapes_vectors.hex"),
+        *("notes.txt", "crc_core_tb.v"),
+    }
+    before = contents(tmp_path)
+    with pytest.raises(CrcError, match=r"crc_core_tb\.v was not written by crc-fpga"):
+        regressor.save(tmp_path)
+    assert contents(tmp_path) == before
+
+
+@pytest.mark.parametrize("moves", [0, 3, 7, 9])
+def test_an_interrupted_save_leaves_the_earlier_design_whole(
+    regressor, classifier, tmp_path, monkeypatch, moves
+):
+    regressor.save(tmp_path)
+    before, calls, move = contents(tmp_path), iter(range(99)), Path.replace
+
+    def interrupted(source, target):
+        if next(calls) == moves:
+            raise KeyboardInterrupt
+        return move(source, target)
+
+    monkeypatch.setattr(Path, "replace", interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        classifier.save(tmp_path)
+    assert contents(tmp_path) == before

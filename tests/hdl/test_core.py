@@ -1,0 +1,98 @@
+# amaranth: UnusedElaboratable=no
+"""Hardware equals the integer model, in Amaranth's simulator and as Verilog."""
+
+import re
+import subprocess
+
+import numpy as np
+import pytest
+from amaranth.sim import Simulator
+
+from crc_hdl import ConstantMatrix, Core, emit
+from crc_hdl.ports import input_fields, output_fields, pack
+from crc_hdl.toolchain import yosys
+from crc_hdl.toolchain.process import ToolError
+from crc_model.circuit import Options
+from crc_model.errors import CrcError
+from crc_model.integer import Edge, Input, IntegerNetwork, Node, Stream, Thresholds
+from crc_sim import Run, Vectors, simulate_core, simulate_verilog, stress
+from networks import random_network
+
+
+def random_core(seed):
+    network = random_network(seed, wide=seed % 10 == 9)
+    core = Core(network, Options([2, 5.3, 50][seed % 3], "cheapest" if seed % 7 else "comparators"))
+    return core, Vectors(network, core.latency, stress(network, samples=80, seed=seed))
+
+
+@pytest.mark.parametrize("seed", range(100))
+def test_amaranth_equals_the_reference(seed):
+    simulate_core(*random_core(seed))
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_icarus_equals_the_reference(seed, icarus):
+    core, vectors = random_core(seed)
+    simulate_verilog(emit(core), "crc_core", vectors, icarus)
+
+
+@pytest.mark.parametrize("form", ["cheapest", "table", "comparators"])
+def test_every_sum_at_and_beside_every_threshold(form, icarus):
+    lists = range(-37, 90, 8), [3 + 4 * (i * i // 16) for i in range(20)], [-200, -128, 0, 0, 127]
+    nodes = tuple(Node((Edge(0, 1),), staircase=Thresholds(-3, tuple(each))) for each in lists)
+    network = IntegerNetwork((Input(8, signed=True),), nodes, Stream((1, 2, 3)))
+    core = Core(network, Options(thresholds=form))
+    vectors = Vectors(network, core.latency, [Run("all", [np.arange(-128, 128)[:, None]])])
+    simulate_core(core, vectors)
+    simulate_verilog(emit(core), "crc_core", vectors, icarus)
+
+
+def test_a_constant_matrix_equals_numpy():
+    rng = np.random.default_rng(0)
+    matrix, vectors = rng.integers(-128, 128, (4, 7)), rng.integers(-32, 32, (20, 7))
+    core, words = ConstantMatrix(matrix, 6), []
+
+    async def bench(context):
+        for word in pack(input_fields(core.network), vectors) + [0] * core.latency:
+            context.set(core.in_data, word)
+            words.append(context.get(core.out_data))
+            await context.tick()
+
+    simulator = Simulator(core)
+    simulator.add_clock(1e-8)
+    simulator.add_testbench(bench)
+    simulator.run()
+    fields = output_fields(core.network)
+    got = [[field.read(word) for field in fields] for word in words[core.latency :]]
+    assert np.array_equal(got, vectors @ matrix.T)
+
+
+def test_the_verilog_is_repeatable_and_plain():
+    text = emit(random_core(3)[0])
+    assert text == emit(random_core(3)[0])
+    code = re.sub(r"//.*|\(\*.*\*\)|@\*", "", text)
+    assert not re.search(r"[*/%`]|\.py", code)
+
+
+def test_cores_of_different_names_share_a_project(tmp_path, icarus):
+    for name, seed in ("left", 1), ("right", 2):
+        (tmp_path / f"{name}.v").write_text(emit(random_core(seed)[0], name))
+    subprocess.run(["iverilog", "-g2005", "left.v", "right.v"], cwd=tmp_path, check=True)
+
+
+@pytest.mark.parametrize("name", ["", "9lives", "a b", "a; shell", "module", "logic", "é", "a\n"])
+def test_a_name_that_verilog_cannot_take_is_refused(name):
+    with pytest.raises(CrcError, match="cannot name a Verilog module"):
+        emit(random_core(0)[0], name)
+
+
+def test_the_cost_model_agrees_with_yosys(regressor, classifier):
+    for design in regressor, classifier:
+        cost, size = design.core().circuit.cost, design.report.size
+        assert cost.luts == pytest.approx(size.luts, rel=0.15)
+        assert cost.flip_flops == pytest.approx(size.flip_flops, rel=0.15)
+
+
+def test_a_failed_tool_is_quoted():
+    with pytest.raises(ToolError, match="syntax error"):
+        yosys.measure("module top(; endmodule", "top")

@@ -1,0 +1,100 @@
+"""Networks as adder graphs and pipelines."""
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from crc_model.circuit import Options, lower, with_free_biases
+from crc_model.circuit.ops import Add, Clip, Comparators, Table
+from crc_model.circuit.reservoir import zeros
+from crc_model.circuit.sharing import share, signed_digits
+from crc_model.errors import CrcError
+from crc_model.integer import Edge, Input, IntegerNetwork, Node, Stream, Thresholds, reference
+from crc_sim import stress
+from networks import random_network
+
+
+def graph_outputs(network, codes, options=None):
+    lows = [each.range.low for each in network.inputs]
+    graph = lower(network, options).reservoir.graph
+    offsets = [zeros(network)[output] for output in network.head.outputs]
+    results = graph.evaluate((codes - lows).tolist())
+    return [[bits + zero for bits, zero in zip(row, offsets, strict=True)] for row in results]
+
+
+@given(st.integers(-(2**70), 2**70))
+def test_signed_digits_add_up_and_are_never_neighbours(weight):
+    digits = signed_digits(weight)
+    assert sum(sign << shift for shift, sign in digits) == weight
+    assert all(np.diff([shift for shift, _ in digits]) > 1)
+
+
+def test_sharing_keeps_a_matrix_and_saves_a_third_of_its_adders():
+    matrix = np.random.default_rng(0).integers(-127, 128, (16, 16))
+    rows, sums = share({i: dict(enumerate(row)) for i, row in enumerate(matrix.tolist())}, [8] * 16)
+    variables = list(np.eye(16, dtype=int))
+
+    def total(digits):
+        return sum(d.sign * (variables[d.variable] << d.shift) for d in digits)
+
+    for pair in sums:
+        variables.append(total(pair))
+    assert np.array_equal([total(row) for row in rows.values()], matrix)
+    plain = sum(len(signed_digits(weight)) for weight in matrix.ravel().tolist()) - 16
+    assert len(sums) + sum(len(row) - 1 for row in rows.values()) < plain * 2 / 3
+
+
+@settings(max_examples=400, derandomize=True, deadline=None)
+@given(st.integers(0, 10**6), st.sampled_from(["cheapest", "comparators"]))
+def test_the_graph_equals_the_reference(seed, form):
+    network = random_network(seed, classifier=False, wide=seed % 10 == 0)
+    codes = np.vstack([run.sequences[0] for run in stress(network, samples=60, seed=seed)])
+    expected = reference.evaluate(network, codes)[:, list(network.head.outputs)]
+    assert graph_outputs(network, codes, Options(thresholds=form)) == expected.tolist()
+
+
+def staircase(thresholds):
+    node = Node((Edge(0, 1),), staircase=Thresholds(-3, tuple(thresholds)))
+    return IntegerNetwork((Input(10, signed=True),), (node,), Stream((1,)))
+
+
+@pytest.mark.parametrize(
+    ("thresholds", "form", "kind"),
+    [
+        (range(-37, 200, 16), "cheapest", Clip),
+        ([3 + 8 * (i * i // 16) for i in range(30)], "cheapest", Table),
+        ([-401, 7, 300], "cheapest", Comparators),
+        (range(-37, 200, 16), "comparators", Comparators),
+        ([-600, -401, 7, 7, 300, 600], "table", Table),
+    ],
+)
+def test_each_form_of_thresholds_is_exact_for_every_sum(thresholds, form, kind):
+    network, options = staircase(thresholds), Options(thresholds=form)
+    assert isinstance(lower(network, options).reservoir.graph.ops[-1], kind)
+    sums = np.arange(-512, 512)
+    expected = np.searchsorted(list(thresholds), sums, side="right") - 3
+    assert graph_outputs(network, sums[:, None], options) == expected[:, None].tolist()
+
+
+def test_a_table_too_large_is_refused():
+    node = Node((Edge(0, 1),), staircase=Thresholds(0, (1, 2, 60000)))
+    network = IntegerNetwork((Input(16),), (node,), Stream((1,)))
+    with pytest.raises(CrcError, match="need a table of"):
+        lower(network, Options(thresholds="table"))
+
+
+def filter_of(weights, bias=0):
+    edges = tuple(Edge(0, weight, delay) for delay, weight in enumerate(weights))
+    return IntegerNetwork((Input(8),), (Node(edges, bias),), Stream((1,)))
+
+
+def test_a_shorter_period_gives_a_deeper_pipeline():
+    network = filter_of(range(3, 40, 3))
+    latencies = [lower(network, Options(period)).latency for period in (1000, 5, 2.5)]
+    assert 1 == latencies[0] < latencies[1] < latencies[2]
+
+
+def test_a_free_bias_needs_no_adder():
+    ops = lower(with_free_biases(filter_of([1, -1], bias=37))).reservoir.graph.ops
+    assert sum(isinstance(op, Add) for op in ops) == 1

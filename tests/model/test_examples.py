@@ -1,0 +1,79 @@
+"""Users' arrays, and how they are split."""
+
+import numpy as np
+import pytest
+
+from crc_model.baseline import linear_baseline
+from crc_model.errors import CrcError
+from crc_model.examples import examples
+from tasks import shapes
+
+RAMP = np.arange(1000.0)
+
+
+def aligned(data):
+    return np.array_equal(np.concatenate(data.inputs)[data.rows], data.truth)
+
+
+def test_a_series_sets_its_latest_rows_aside():
+    kept, aside = examples(RAMP, RAMP, warmup=0).split(0.1, seed=0)
+    assert aside.truth.ravel().tolist() == list(range(900, 1000))
+    assert kept.inputs[0].max() == kept.truth.max() == 899
+    assert aligned(kept) and aligned(aside)
+
+
+def test_a_few_series_each_give_their_end_and_many_give_whole_series():
+    few, many = [RAMP, RAMP[:500] + 1000], list(RAMP.reshape(50, 20))
+    aside = examples(few, few, warmup=0).split(0.1, seed=0)[1]
+    assert aside.truth.ravel().tolist() == [*range(900, 1000), *range(1450, 1500)]
+    assert examples(many, many, warmup=0).split(0.1, seed=0)[1].lengths.tolist() == [20] * 5
+
+
+def test_an_excerpt_is_short_and_keeps_rows_with_their_answers():
+    series = np.arange(200_000.0)
+    excerpt = examples(series, series).excerpt(4000)
+    assert abs(len(excerpt) - 4000) < 10 and excerpt.lengths.sum() < 8000
+    assert aligned(excerpt) and excerpt.truth.max() > 150_000
+
+
+def test_folds_are_stratified_and_cover_everything_once():
+    data = examples(*shapes(0, 150))
+    folds = [data.aside(0.2, 0, fold) for fold in range(5)]
+    assert np.all(np.sum(folds, 0) == 1)
+    assert all(np.bincount(data.truth[fold]).tolist() == [10, 10, 10] for fold in folds)
+
+
+def test_gaps_hold_the_last_input_and_rows_without_a_target_are_left_out():
+    data = examples([np.nan, 1, np.nan, 3], [0, np.nan, 2, 3], warmup=0)
+    assert data.inputs[0].ravel().tolist() == [1, 1, 1, 3]
+    assert (data.gaps, data.rows.tolist()) == (2, [0, 2, 3])
+
+
+def test_the_baseline_solves_a_linear_task():
+    x = np.random.default_rng(0).normal(size=800)
+    train, test = examples(x, np.convolve(x, [1, -2, 0.5])[:800]).split(0.2, 0)
+    assert linear_baseline(train, test)["nrmse"] < 1e-6
+
+
+@pytest.mark.parametrize(
+    ("x", "y", "words"),
+    [
+        (RAMP, RAMP[1:], "a target row for each sample"),
+        (RAMP[:20], RAMP[:20], "too few"),
+        (RAMP, RAMP * 0, "is constant"),
+        (RAMP, RAMP * np.nan, "No row"),
+        (RAMP * 1j, RAMP, "imaginary"),
+        (["a"] * 60, RAMP[:60], "must be real numbers"),
+        (RAMP + np.inf, RAMP, "infinite"),
+        (RAMP * np.nan, RAMP, "has no value"),
+        ([], [], "at least one sample"),
+        (np.zeros((2, 5000)), RAMP[:2], "transposed"),
+        ([RAMP] * 12, ["a"] * 12, "two classes"),
+        ([RAMP] * 12, ["a", "b"], "Give one for each"),
+        ([RAMP] * 2, ["a", None], "cannot be a label"),
+        ([RAMP, np.zeros((5, 2))], [0, 1], "one number of channels"),
+    ],
+)
+def test_bad_data_is_named(x, y, words):
+    with pytest.raises(CrcError, match=words):
+        examples(x, y).check_trainable()

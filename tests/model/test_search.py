@@ -1,0 +1,80 @@
+"""The default method, judged on fresh data."""
+
+import numpy as np
+import pytest
+
+from crc_model.circuit import lower
+from crc_model.errors import CrcError
+from crc_model.examples import examples
+from crc_model.integer import kernel
+from crc_model.search import jobs, search
+from crc_model.search.inputs import channels
+from crc_model.search.proposals import Proposals
+from crc_model.search.reservoir import Reservoir
+from tasks import QUICK, shapes, squares
+
+
+def found(x, y, luts, seed=0):
+    model = search(examples(x, y), luts, seed=seed, effort=QUICK).within(luts)
+    assert lower(model.network).cost.budget <= luts
+    return model
+
+
+@pytest.mark.parametrize("task", [squares, shapes])
+def test_the_search_evaluates_the_very_network_that_it_exports(task):
+    data = examples(*task(0))
+    reservoir = Reservoir(data, channels(data), 64)
+    proposals = Proposals(reservoir, np.random.default_rng(0), bool(data.classes))
+    for _ in range(60):
+        proposals.refresh()
+        reservoir.features.append(reservoir.add(proposals.random(1)[0]))
+    network, _ = reservoir.network(reservoir.features, np.zeros(reservoir.size, int))
+    codes = [reservoir.signals[:2, begin:end].T for begin, end in reservoir.bounds]
+    searched = reservoir.signals[reservoir.features][:, reservoir.samples].T
+    assert np.array_equal(kernel.run(network, codes, network.head.outputs), searched)
+
+
+def test_regression_from_several_series_in_any_units():
+    xs, ys = zip(*(squares(seed, 250) for seed in range(4)), strict=True)
+    model = found([1e6 + x * [1e-3, 1e4] for x in xs], [y * 1e-9 for y in ys], 200)
+    x, y = squares(9)
+    assert model.score(examples(1e6 + x * [1e-3, 1e4], y * 1e-9))["nrmse"] < 0.1
+
+
+def test_a_slow_filter_needs_and_gets_a_loop():
+    x = np.random.default_rng(0).normal(size=3000)
+    y = np.convolve(x, (1 - 1 / 32) ** np.arange(300))[:3000]
+    model = found(x[:2000], y[:2000], 120)
+    assert model.score(examples(x[2000:], y[2000:], warmup=200))["nrmse"] < 0.1
+
+
+@pytest.mark.parametrize("length", [None, 3, 1])
+def test_classification_of_any_length(length):
+    (x, y), (unseen, answers) = shapes(0), shapes(1)
+    model = found([each[:length] for each in x], y, 400)
+    accuracy = model.score(examples([each[:length] for each in unseen], answers))["accuracy"]
+    assert accuracy > (0.6 if length else 0.9)
+    assert model.network.head.min_length <= (length or 12)
+
+
+def test_luts_that_buy_nothing_are_not_spent():
+    x, y = squares(0, 2000)
+    model = found(x, y + np.random.default_rng(1).normal(0, 0.3, y.shape), 1500)
+    assert lower(model.network).cost.luts < 300
+
+
+def test_the_seed_alone_decides(monkeypatch):
+    first = found(*squares(0), 150)
+    monkeypatch.setattr(jobs, "MAX_THREADS", 1)
+    assert found(*squares(0), 150) == first != found(*squares(0), 150, seed=1)
+
+
+def test_one_wild_input_does_not_eat_the_resolution():
+    x, y = squares(0)
+    x[100, 0] = 1e9
+    assert found(x, y, 200).score(examples(*squares(1)))["nrmse"] < 0.2
+
+
+def test_constant_inputs_are_refused():
+    with pytest.raises(CrcError, match="Every input is constant"):
+        found(np.ones(100), np.arange(100), 100)

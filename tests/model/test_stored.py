@@ -1,0 +1,62 @@
+"""model.json"""
+
+import json
+import random
+
+import pytest
+
+from crc_model.errors import CrcError
+from crc_model.integer import Argmax
+from crc_model.model import Codec, Model
+from crc_model.stored import from_json, to_json
+from networks import random_network
+
+
+def random_model(seed):
+    network = random_network(seed, wide=seed % 4 == 0)
+    inputs = (Codec("ü\n*/", 0.1 + 0.2, -1e-300),) * len(network.inputs)
+    count = len(network.head.outputs)
+    if isinstance(network.head, Argmax):
+        return Model(network, inputs, (), (1, "1", 2.5, False, "x")[:count])
+    return Model(network, inputs, (Codec("y", 1 / 3, 2.0),) * count)
+
+
+@pytest.mark.parametrize("seed", range(24))
+def test_a_model_comes_back_the_same(seed):
+    model = random_model(seed)
+    assert repr(from_json(Model, to_json(model).encode(), "model.json")) == repr(model)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "words"),
+    [
+        ('"version": 1', '"version": 2', "Upgrade"),
+        ('"version": 1,', "", "no format version"),
+        ('"delay": 0', '"delay": 0.5', "valid integer"),
+        ('"delay": 0', '"dely": 0', "dely"),
+        ('"delay": 0', '"delay": 1000000000', "A delay must be"),
+        ("{", "", "damaged"),
+    ],
+)
+def test_damage_is_named(old, new, words):
+    text = to_json(random_model(1))
+    assert old in text
+    with pytest.raises(CrcError, match=words):
+        from_json(Model, text.replace(old, new, 1).encode(), "model.json")
+
+
+def test_any_changed_value_gives_a_model_or_a_clear_error():
+    rng, refused = random.Random(0), 0
+    for seed in range(150):
+        place = fields = json.loads(to_json(random_model(seed)))
+        while True:
+            key = rng.choice(list(place) if isinstance(place, dict) else range(len(place)))
+            if not isinstance(place[key], dict | list) or not place[key] or rng.random() < 0.1:
+                break
+            place = place[key]
+        place[key] = rng.choice([None, -1, 10**400, "x", [], {}, 1.5, True, float("nan")])
+        try:
+            from_json(Model, json.dumps(fields).encode(), "model.json")
+        except CrcError:
+            refused += 1
+    assert refused > 100
