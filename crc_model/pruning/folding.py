@@ -1,0 +1,49 @@
+"""Mend the readers of removed neurons, by regression on the neurons that stay."""
+
+import numpy as np
+
+RIDGE = 1e-4  # of the mean variance: keeps near twins from getting huge, opposed weights
+WORTHWHILE = 1e-4  # of the lost drive's variance, for a new connection to explain
+
+
+def fold(
+    weights: np.ndarray, states: np.ndarray, kept: np.ndarray, spare: int = 0
+) -> tuple[np.ndarray, np.ndarray]:
+    """`folded` and `constant` with ``states[:, kept] @ folded.T + constant ~ states @ weights.T``.
+
+    `weights` is (readers, neurons): for a reservoir, ``W[kept]``. Add `constant` to the readers'
+    biases. A reader ends with at most `spare` more connections than it had.
+    """
+    means = states.mean(0)
+    covariance = (states - means).T @ (states - means) / len(states)
+    gram = covariance[np.ix_(kept, kept)]
+    gram += (RIDGE * gram.diagonal().mean() + 1e-30) * np.eye(len(kept))
+    folded, lost = np.array(weights[:, kept], float), np.array(weights, float)
+    lost[:, kept] = 0
+    for row, gone in zip(folded, lost, strict=True):
+        if gone.any():
+            products, new = covariance @ gone, int(np.count_nonzero(gone)) + spare
+            least = WORTHWHILE * gone @ products
+            sources = _sources(gram, products[kept], np.flatnonzero(row).tolist(), new, least)
+            row[sources] += np.linalg.solve(gram[np.ix_(sources, sources)], products[kept][sources])
+    return folded, weights @ means - folded @ means[kept]
+
+
+def _sources(
+    gram: np.ndarray, products: np.ndarray, wired: list[int], new: int, least: float
+) -> list[int]:
+    """The sources that are `wired` already, then greedily up to `new` that gain over `least`."""
+    gram, products, sources = gram.copy(), products.copy(), list[int]()
+    while len(sources) < min(len(wired) + new, len(gram)):
+        if len(sources) < len(wired):
+            best = wired[len(sources)]
+        else:
+            gains = products**2 / np.maximum(gram.diagonal(), 1e-30)
+            gains[sources] = 0
+            if gains[best := int(gains.argmax())] <= max(least, 0):
+                break
+        shares = gram[best] / gram[best, best]
+        products -= shares * products[best]
+        gram -= np.outer(shares, gram[best])
+        sources.append(best)
+    return sources
