@@ -19,6 +19,12 @@ class Field(NamedTuple):
 
 
 def input_fields(network: IntegerNetwork) -> list[Field]:
+    """Those of `in_data`."""
+    return all_input_fields(network)[: len(network.channels)]
+
+
+def all_input_fields(network: IntegerNetwork) -> list[Field]:
+    """Those of `in_data`, and above them a generator's `in_free`."""
     return _side_by_side([(each.width, each.signed) for each in network.inputs])
 
 

@@ -4,6 +4,7 @@ import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 from math import isfinite
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,8 @@ from .errors import CrcError, CrcWarning
 from .examples import Examples, Label
 from .integer import Argmax, IntegerNetwork, kernel
 from .series import as_series, fill_gaps, is_many
+
+MAX_FREE_STEPS = 10_000_000
 
 
 @dataclass(frozen=True)
@@ -41,18 +44,20 @@ class Model:
         count = len(head.outputs)
         wanted = (0, count) if isinstance(head, Argmax) else (count, 0)
         given = len(self.outputs), len(self.classes or ())
-        if len(self.inputs) != len(self.network.inputs) or given != wanted:
+        if len(self.inputs) != len(self.network.channels) or given != wanted:
             raise CrcError("The codecs and classes do not match the network's inputs and head.")
 
     def encode(self, series: Sequence[np.ndarray]) -> tuple[list[np.ndarray], int]:
         """Input codes, and how many values saturated at inputs that the network reads."""
         scales, offsets = _arrays(self.inputs)
-        low, high = np.array([each.range for each in self.network.inputs]).T
+        low, high = np.array([each.range for each in self.network.channels]).T
         with np.errstate(over="ignore"):
             exact = np.rint((np.concatenate(series) - offsets) / scales)
         codes = np.clip(exact, low, high)
         read = {edge.source for node in self.network.nodes for edge in node.edges}
         saturated = (codes != exact).sum(0)[sorted(read & set(range(len(low))))].sum()
+        if self.network.is_generator:
+            codes = np.column_stack([codes, np.zeros(len(codes))])
         ends = np.cumsum([len(each) for each in series])[:-1]
         return np.split(codes.astype(np.int64), ends), int(saturated)
 
@@ -63,6 +68,14 @@ class Model:
             return values.argmax(1)
         scales, offsets = _arrays(self.outputs)
         return values.astype(float) * scales + offsets
+
+    def freed(self, codes: np.ndarray, steps: int) -> np.ndarray:
+        """The codes, then `steps` samples on which a generator runs on its own output."""
+        if not self.network.is_generator:
+            raise CrcError("Only a generator runs free. Compile one with --generate.")
+        if not isinstance(steps, Integral) or not 0 <= steps <= MAX_FREE_STEPS:
+            raise CrcError(f"Run free for 0 to {MAX_FREE_STEPS:,} steps, not {steps!r}.")
+        return np.vstack([codes, np.tile([0] * len(self.inputs) + [1], (steps, 1))])
 
     def takes(self, length: int) -> bool:
         """Whether the hardware can be given a sequence of this length."""
@@ -77,7 +90,7 @@ class Model:
             np.where(list(map(self.takes, data.lengths)), predicted, len(self.classes))
         )
 
-    def codes(self, x: Any) -> list[np.ndarray]:
+    def codes(self, x: Any, free: int = 0) -> list[np.ndarray]:
         """Users' data as input codes, with a warning for whatever had to be changed."""
         series, gaps = fill_gaps(as_series(x, "inputs"))
         if (channels := series[0].shape[1]) != len(self.inputs):
@@ -96,11 +109,11 @@ class Model:
         for count, what in (gaps, "were missing and were filled"), (saturated, "saturated"):
             if count:
                 warnings.warn(f"{count} input value(s) {what}.", CrcWarning, stacklevel=4)
-        return codes
+        return [self.freed(each, free) for each in codes] if free else codes
 
-    def predict(self, x: Any) -> Any:
+    def predict(self, x: Any, free: int = 0) -> Any:
         """(time, outputs) for a series and a list for several; for a classifier, the labels."""
-        codes = self.codes(x)
+        codes = self.codes(x, free)
         predicted = self.run(codes)
         if self.classes:
             mixed = len({type(label) for label in self.classes}) > 1

@@ -37,6 +37,8 @@ class Core(wiring.Component):
         The input codes, the first in the lowest bits.
     in_last : In(1)
         Classifiers only. Ends a sequence; the next may begin on the very next cycle.
+    in_free : In(1)
+        Generators only. The core takes its own last output in place of `in_data`.
     out_valid : Out(1)
         High `latency` cycles after each sample, or for a classifier after each last one.
     out_data : Out
@@ -51,6 +53,7 @@ class Core(wiring.Component):
                 "in_valid": In(1),
                 "in_data": In(word_width(input_fields(network))),
                 **({"in_last": In(1)} if isinstance(network.head, Argmax) else {}),
+                **({"in_free": In(1)} if network.is_generator else {}),
                 "out_valid": Out(1),
                 "out_data": Out(word_width(output_fields(network))),
             }
@@ -77,6 +80,7 @@ class Core(wiring.Component):
 
         part = self._parts["reservoir"]
         codes = [_flip(self.in_data[f.lsb :], f) for f in input_fields(self.network)]
+        codes += [self.in_free] if self.network.is_generator else []
         m.d.comb += [part.in_valid.eq(self.in_valid), part.in_data.eq(Cat(codes))]
 
         if readout := self._parts.get("readout"):

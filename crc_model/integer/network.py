@@ -63,9 +63,14 @@ class Node:
 
 @dataclass(frozen=True)
 class Stream:
-    """A head that gives the signals `outputs` at every sample."""
+    """A head that gives the signals `outputs` at every sample.
+
+    In a `generator` the last input is the one-bit flag `in_free`, on which the first nodes
+    choose between the other inputs and the last outputs.
+    """
 
     outputs: tuple[int, ...]
+    generator: bool = False
     kind: Literal["stream"] = "stream"
 
 
@@ -114,11 +119,22 @@ class IntegerNetwork:
         for output in self.head.outputs:
             if not len(self.inputs) <= output < self.size:
                 raise CrcError(f"The output {output} is not a node.")
+        if self.is_generator and (len(self.inputs) < 2 or self.inputs[-1].range != (0, 1)):
+            raise CrcError("A generator's inputs must end with a one-bit flag.")
         _ = self.ranges  # refuses unbounded loops
 
     @property
     def size(self) -> int:
         return len(self.inputs) + len(self.nodes)
+
+    @property
+    def is_generator(self) -> bool:
+        return isinstance(self.head, Stream) and self.head.generator
+
+    @property
+    def channels(self) -> tuple[Input, ...]:
+        """The inputs that carry data."""
+        return self.inputs[:-1] if self.is_generator else self.inputs
 
     @property
     def neurons(self) -> int:

@@ -1,5 +1,6 @@
 """A regression readout of few signed digits, with every term cut to the bits that matter."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -17,8 +18,13 @@ from .states import States
 SCALES = 6  # output steps tried within an octave; each lines the digits up differently
 
 
-def stream_readout(states: States, data: Examples, ridge: float, price: float) -> Model:
-    """Finish a regression model. A LUT is worth `price` in the sum of squared NRMSEs."""
+def stream_readout(
+    states: States, data: Examples, ridge: float, price: float, units: Sequence[float] = ()
+) -> Model:
+    """Finish a regression model. A LUT is worth `price` in the sum of squared NRMSEs.
+
+    With `units`, each output's scale is its unit times a power of two, as feedback needs.
+    """
     features, _, spreads = standardise(states.values)
     targets, _, deviations = standardise(data.truth.T)
     fit = least_squares(features, targets.T, ridge)
@@ -37,11 +43,14 @@ def stream_readout(states: States, data: Examples, ridge: float, price: float) -
     nodes, codecs = [], []
     # One more bit on a term costs a LUT and removes three quarters of step^2 / 12.
     steps = np.sqrt(9 * price) * 2 ** (np.arange(SCALES) / SCALES - 0.5)
-    for weights, name, deviation in zip(fit.weights.T, data.target_names, deviations, strict=True):
+    for index, (weights, deviation) in enumerate(zip(fit.weights.T, deviations, strict=True)):
+        if units:
+            unit = units[index] / deviation
+            steps = unit * 2 ** (np.floor(np.log2(np.sqrt(9 * price) / unit)) + np.arange(2))
         _, step, found = min((rounded(weights, step) for step in steps), key=lambda each: each[0])
         terms = zip(states.signals, found, widths, strict=True)
         nodes.append(Node(tuple(edge for term in terms for edge in _edges(*term))))
-        codecs.append(Codec(name, float(step * deviation), 0.0))
+        codecs.append(Codec(data.target_names[index], float(step * deviation), 0.0))
 
     network = with_free_biases(states.ending_in(nodes, Stream))
     model = Model(network, states.codecs, tuple(codecs))

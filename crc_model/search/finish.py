@@ -7,6 +7,7 @@ import numpy as np
 from ..circuit import Cost, Options, lower
 from ..examples import Examples
 from ..integer import Argmax
+from ..loop import Loop, close
 from ..model import Model
 from ..readout.scores import score_readout
 from ..readout.states import States
@@ -14,7 +15,6 @@ from ..readout.stream import stream_readout
 from .growth import Growth
 from .prices import FLIP_FLOP, luts_per_bit
 
-BISECTIONS = 5
 HIGHEST_PRICE = 0.05  # of the targets' variance, for one LUT
 
 
@@ -27,45 +27,62 @@ class Finished:
 
 
 class Finisher:
-    """The higher the price, the fewer the features, the bits and the readout's digits."""
+    """The higher the price, the fewer the features, the bits and the readout's digits.
+
+    With a `loop`, the last inputs stand for the outputs, and are replaced by them.
+    """
 
     def __init__(
-        self, growth: Growth, data: Examples, lengths: tuple[int, int], options: Options
+        self,
+        growth: Growth,
+        data: Examples,
+        lengths: tuple[int, int],
+        options: Options,
+        loop: Loop | None = None,
     ) -> None:
         self.growth, self.data, self.lengths, self.options = growth, data, lengths, options
+        self.loop = loop
         reservoir = growth.reservoir
         self.noise = [self._noise(signal) for signal in range(reservoir.size)]
         logic = np.append(np.zeros(reservoir.first), luts_per_bit(reservoir.neurons))
         self.bit_luts = 0.5 + logic + FLIP_FLOP * growth.prices.depths
 
     def at(self, price: float) -> Finished:
-        growth, reservoir = self.growth, self.growth.reservoir
-        dropped = [
-            np.argmin(noise - price * luts * np.arange(len(noise)))
-            for noise, luts in zip(self.noise, self.bit_luts, strict=True)
-        ]
-        network, codecs = reservoir.network(self._worth_their(price), np.array(dropped))
-        states = States.of(network, codecs, self.data)
+        reservoir, ridge = self.growth.reservoir, self.growth.fit.ridge
+        features = self._worth_their(price)
+        needed = reservoir.needed(features)
+        states = States.of(*reservoir.network(features, self._dropped(needed, price)), self.data)
+        logit = 0.0
         if self.data.classes:
-            bounded = reservoir.neurons["accumulates"][
-                reservoir.needed(reservoir.features)[reservoir.first :]
-            ].any()
+            bounded = reservoir.neurons["accumulates"][needed[reservoir.first :]].any()
             lengths = self.lengths if bounded else (self.lengths[0], Argmax.max_length)
-            model, logit = score_readout(states, self.data, growth.fit.ridge, price, lengths)
+            model, logit = score_readout(states, self.data, ridge, price, lengths)
         else:
-            model, logit = stream_readout(states, self.data, growth.fit.ridge / 8, price), 0
+            fed = states.codecs[-len(self.data.target_names) :] if self.loop else ()
+            model = stream_readout(states, self.data, ridge / 8, price, [c.scale for c in fed])
+            model = close(model, self.loop) if self.loop else model
         return Finished(model, lower(model.network, self.options).cost, price, logit)
 
-    def within(self, luts: int, least: float) -> Finished:
+    def within(self, luts: int, least: float, bisections: int = 5) -> Finished:
         """The network at the lowest price from `least` up that fits, else the smallest there is."""
         low = best = self.at(least)
         while best.cost.budget > luts and best.price < HIGHEST_PRICE:
             step = 2.5 * best.cost.budget / max(luts, 1)
             low, best = best, self.at(min(best.price * step, HIGHEST_PRICE))
-        for _ in range(BISECTIONS if best is not low and best.cost.budget <= luts else 0):
+        for _ in range(bisections if best is not low and best.cost.budget <= luts else 0):
             middle = self.at(np.sqrt(low.price * best.price))
             low, best = (low, middle) if middle.cost.budget <= luts else (middle, best)
         return best
+
+    def _dropped(self, needed: np.ndarray, price: float) -> np.ndarray:
+        """The bits of each signal that cost more than they are worth."""
+        pairs = zip(self.noise, self.bit_luts, strict=True)
+        dropped = np.array([np.argmin(n - price * luts * np.arange(len(n))) for n, luts in pairs])
+        widths = self.growth.reservoir.widths
+        inputs = dropped[: len(widths)]
+        inputs[:] = np.where(needed[: len(widths)], inputs, widths - 1)
+        inputs *= self.loop != "generator"  # whose inputs' codes are its outputs' too
+        return dropped
 
     def _worth_their(self, price: float) -> list[int]:
         """Backward elimination on the fit's quadratic model."""

@@ -1,5 +1,6 @@
 """Grow a reservoir by the neuron that removes most loss per LUT, and prune it the same way."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -76,6 +77,13 @@ class Growth:
         weights = np.vstack([self.fit.weights, np.zeros_like(self.fit.bias)])
         self._refit(np.vstack([self.fit.features, feature]), weights)
         return True
+
+    def cycle(self, luts: float, pause: Callable[[], None]) -> None:
+        """Reach a price of `luts`, swapping the weakest features for better on the way."""
+        self.shrink(0.88 * luts)
+        while (self.prices.total < 1.17 * luts or not self.reservoir.features) and self.step():
+            pause()
+        self.shrink(luts)
 
     def bargains(self) -> np.ndarray:
         """The loss that each feature removes, per LUT that it alone needs."""

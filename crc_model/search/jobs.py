@@ -18,7 +18,7 @@ class Jobs:
 
     def run(self, step: str, job: Callable[..., T], arguments: Sequence[Sequence[Any]]) -> list[T]:
         self.step, self.count, self.done = step, len(arguments), 0
-        self.tick(0)
+        self.tick()
         with ThreadPoolExecutor(min(os.cpu_count() or 1, MAX_THREADS)) as pool:
             try:
                 return list(pool.map(lambda each: job(*each), arguments))
@@ -26,7 +26,7 @@ class Jobs:
                 self.stopped = True
                 raise
 
-    def tick(self, share: float) -> None:
+    def tick(self, share: float = 0) -> None:
         """A job calls this often, with the share of itself that it has just done."""
         if self.stopped:
             raise CancelledError

@@ -127,9 +127,7 @@ class Reservoir:
         self, features: list[int], dropped: np.ndarray
     ) -> tuple[IntegerNetwork, tuple[Codec, ...]]:
         """A network whose outputs are `features`, with each signal narrower by `dropped` bits."""
-        widths = np.where(
-            self.needed(features)[: self.first], self.widths - dropped[: self.first], 1
-        )
+        widths = self.widths - dropped[: self.first]
         inputs = [c.field(int(width)) for c, width in zip(self.channels, widths, strict=True)]
         neurons = self.neurons.copy()
         neurons["exponent"] += dropped[self.first :]

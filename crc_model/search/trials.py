@@ -43,7 +43,7 @@ class Trials:
     effort: Effort
     options: Options
     seed: int
-    tick: Callable[[float], None]  # takes the share of a trial that has just been done
+    tick: Callable[..., None]  # takes the share of a trial that has just been done, if any
 
     @property
     def sizes(self) -> np.ndarray:
@@ -56,7 +56,7 @@ class Trials:
         for size in self.sizes:
             stale = errors and size > 2 * self.sizes[np.argmin(errors)] + 500
             while not stale and growth.prices.total < size and growth.step():
-                self.tick(0)
+                self.tick()
             errors.append(error())
             self.tick(1 / len(self.sizes))
         return np.array(errors)
@@ -66,7 +66,7 @@ class Trials:
         growth, (train, check), error = self._validated(setting, fold=0, stream=FOLDS + number)
         tried = []
         for _ in range(self.effort.cycles):
-            self._cycle(growth, size)
+            growth.cycle(size, self.tick)
             tried.append((error(), growth.reservoir.snapshot()))
             self.tick(1 / self.effort.cycles)
         least, snapshot = min(tried[len(tried) // 4 :], key=lambda each: each[0])
@@ -91,7 +91,7 @@ class Trials:
             reservoir.restore(draft.snapshot)
         growth = Growth(reservoir, Objective.of(data), setting, rng)
         for _ in range(cycles := min(self.effort.cycles, 4)):
-            self._cycle(growth, draft.size)
+            growth.cycle(draft.size, self.tick)
             self.tick(1 / cycles)
         return self._finisher(growth, data if data.classes else self.data.excerpt(10 * rows))
 
@@ -112,14 +112,6 @@ class Trials:
             (train, check),
             lambda: objective.at(unseen).error(growth.outputs(reservoir.rows[unseen])),
         )
-
-    def _cycle(self, growth: Growth, size: float) -> None:
-        growth.shrink(0.88 * size)
-        while (
-            growth.prices.total < 1.17 * size or not growth.reservoir.features
-        ) and growth.step():
-            self.tick(0)
-        growth.shrink(size)
 
     def _finisher(self, growth: Growth, data: Examples) -> Finisher:
         return Finisher(growth, data, self.lengths, self.options)

@@ -18,7 +18,8 @@ def simulate_core(core: Core, vectors: Vectors, vcd: Path | None = None) -> None
     top = Module()
     top.domains.sync = domain = ClockDomain()
     top.submodules.core = core
-    drive = Cat(domain.rst, core.in_valid, getattr(core, "in_last", Signal()), core.in_data)
+    last, free = (getattr(core, port, Signal()) for port in ("in_last", "in_free"))
+    drive = Cat(domain.rst, core.in_valid, last, core.in_data, free)
     simulator = Simulator(top)
     simulator.add_clock(1e-8)
 

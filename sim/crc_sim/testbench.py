@@ -50,15 +50,18 @@ def bench_files(top: str, vectors: Vectors) -> dict[str, str]:
     """The texts of the testbench and its vectors, by file name."""
     check_name(top)
     ins, outs = word_width(vectors.inputs), word_width(vectors.outputs)
-    ports = ["clk", "rst", "in_valid", "in_data", "out_valid", "out_data"]
-    ports += ["in_last"] if isinstance(vectors.network.head, Argmax) else []
+    ports = {port: port for port in ("clk", "rst", "in_valid", "in_data", "out_valid", "out_data")}
+    if isinstance(vectors.network.head, Argmax):
+        ports["in_last"] = "in_last"
+    if vectors.network.is_generator:
+        ports |= {"in_data": f"in_data[{ins - 2}:0]", "in_free": f"in_data[{ins - 1}]"}
     bench = TEMPLATE.format(
         top=top,
         cycles=len(vectors.cycles),
         in_msb=ins - 1,
         out_msb=outs - 1,
         vector_msb=ins + outs + 4,
-        connections=", ".join(f".{port}({port})" for port in ports),
+        connections=", ".join(f".{port}({wire})" for port, wire in ports.items()),
     )
     words = (
         ((16 | c.rst << 3 | c.valid << 2 | c.last << 1 | bool(due)) << ins | c.data) << outs

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from crc_hdl.ports import input_fields, output_fields, pack, word_width
+from crc_hdl.ports import all_input_fields, output_fields, pack, word_width
 from crc_model.errors import CrcError
 from crc_model.integer import Argmax, IntegerNetwork, kernel, reference
 
@@ -42,7 +42,7 @@ class Vectors:
         self, network: IntegerNetwork, latency: int, runs: Sequence[Run], *, fast: bool = False
     ) -> None:
         self.network, self.latency, self.fast = network, latency, fast
-        self.inputs, self.outputs = input_fields(network), output_fields(network)
+        self.inputs, self.outputs = all_input_fields(network), output_fields(network)
         self.samples = sum(len(sequence) for run in runs for sequence in run.sequences)
         self.cycles: list[Cycle] = []
         self._rng = random.Random(0)

@@ -1,0 +1,87 @@
+"""FORCE learning: recursive least squares while the network's own output is fed back."""
+
+from dataclasses import replace
+
+import numba
+import numpy as np
+
+from ..examples import Examples
+from .growth import Growth
+from .neurons import TAPS, wire
+from .reservoir import Reservoir
+
+TAUGHT = 0.25  # of the rows come first with the teacher: from zero weights, resonances never start
+
+
+def force(growth: Growth, data: Examples) -> tuple[Examples, np.ndarray]:
+    """`data` with the feedback that FORCE really gave in its last inputs, and the final weights.
+
+    Those weights, the bias last, are the ridge fit to that data, so any readout can finish it.
+    """
+    reservoir = Reservoir(data, growth.reservoir.channels, 1)
+    reservoir.restore(growth.reservoir.snapshot())
+    count = data.truth.shape[1]
+    fed = reservoir.channels[-count:]
+    steps = np.array([channel.codec(channel.width).scale for channel in fed])
+    lows = np.array([channel.low for channel in fed])
+    means = data.truth.mean(0)
+    units = 2.0 ** reservoir.exponents[reservoir.features]
+    weights = _force(
+        wire(reservoir.neurons, reservoir.exponents),
+        reservoir.signals[: reservoir.size],
+        reservoir.rows,
+        np.array(reservoir.features),
+        growth.means / units,
+        growth.spreads / units,
+        (data.truth - means) / steps,
+        (means - lows) / steps,
+        2 ** reservoir.widths[-count:] - 1,
+        growth.fit.ridge * len(data),
+    )
+    inputs = np.concatenate(data.inputs)
+    codes = reservoir.signals[reservoir.first - count : reservoir.first, reservoir.samples]
+    inputs[:, -count:] = codes.T * steps + lows
+    return replace(data, inputs=np.split(inputs, np.cumsum(data.lengths)[:-1])), weights * steps
+
+
+@numba.njit(cache=True, nogil=True)
+def _force(
+    wiring: np.ndarray,
+    signals: np.ndarray,
+    rows: np.ndarray,
+    features: np.ndarray,
+    means: np.ndarray,
+    spreads: np.ndarray,
+    targets: np.ndarray,
+    centres: np.ndarray,
+    highs: np.ndarray,
+    ridge: float,
+) -> np.ndarray:
+    size, outputs, first = len(features) + 1, len(highs), len(signals) - len(wiring)
+    inverse, weights = np.zeros((size, size)), np.zeros((size, outputs))
+    for i in range(size):
+        inverse[i, i] = 1 / ridge
+    state = np.ones(size)
+    for row, now in enumerate(rows):
+        for index, neuron in enumerate(wiring):
+            total = np.int64(neuron["bias"])
+            for tap in range(TAPS):
+                source = signals[neuron["source"][tap], now - neuron["delay"][tap]]
+                total += (source >> neuron["drop"][tap]) * neuron["weight"][tap]
+            before = signals[first + index, now - 1]
+            kept = before - (before >> neuron["leak"])
+            signals[first + index, now] = kept + min(max(total, 0), neuron["high"])
+        for i in range(size - 1):
+            state[i] = (signals[features[i], now] - means[i]) / spreads[i]
+        output, direction = state @ weights, inverse @ state
+        share = 1 / (1 + state @ direction)
+        for i in range(size):
+            for j in range(size):
+                inverse[i, j] -= direction[i] * direction[j] * share
+            for j in range(outputs):
+                weights[i, j] += share * direction[i] * (targets[row, j] - output[j])
+        if TAUGHT * len(rows) < row + 1 < len(rows) and rows[row + 1] == now + 1:
+            for j in range(outputs):
+                code = min(max(np.rint(output[j] + centres[j]), 0), highs[j])
+                signals[first - outputs + j, now + 1] = code
+    return weights
