@@ -9,11 +9,11 @@ import numpy as np
 
 from ..examples import Examples
 from .growth import MAX_FEATURES, Setting
+from .jitter import COPIES
 
 WORK = 6e10  # in about nanoseconds of one core
 MAX_ROWS = 10_000
 MAX_SAMPLES = 2_500_000
-COPIES = 3  # jittered copies of each sequence, where they are few enough
 FOLDS = 5
 
 

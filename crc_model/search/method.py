@@ -67,6 +67,7 @@ def search(
     with threadpool_limits(1):
         if generate:
             loop = looped(data, "generator")
+            strategies = strategies[:1]  # with no input to hold it, FORCE drifts out of phase
             return Result(partial(loop.best, _close_loop(loop, strategies, jobs)))
         taught = None if data.classes or feedback == "off" else with_teacher(data)
         if feedback not in ("auto", "off"):

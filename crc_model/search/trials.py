@@ -1,17 +1,18 @@
 """Growth under the eye of validation data: first to compare settings, then to make a design."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from ..circuit import Options
 from ..examples import Examples
 from ..integer import kernel
-from .effort import COPIES, FOLDS, Effort
+from .effort import FOLDS, Effort
 from .finish import Finished, Finisher
 from .growth import Growth, Setting
 from .inputs import Channel
+from .jitter import jittered
 from .objective import Objective
 from .reservoir import Reservoir, Snapshot
 
@@ -85,7 +86,7 @@ class Trials:
     def complete(self, setting: Setting, draft: Draft) -> Finisher:
         """Learn from the validation data too. A classifier starts anew, as swaps overfit it."""
         rng, rows = np.random.default_rng([self.seed, 2]), self.effort.rows
-        data = _jittered(self.data.excerpt(rows), setting.jitter, rng)
+        data = jittered(self.data.excerpt(rows), setting.jitter, rng)
         reservoir = Reservoir(data, self.channels, self.lengths[1])
         if not data.classes:
             reservoir.restore(draft.snapshot)
@@ -101,7 +102,7 @@ class Trials:
         """An empty reservoir, its training and validation data, and its validation error."""
         rng, rows = np.random.default_rng([self.seed, 1, stream]), self.effort.rows
         aside = self.data.aside(1 / FOLDS, self.seed + 1, fold if self.data.classes else 0)
-        train = _jittered(self.data.subset(~aside).excerpt(rows), setting.jitter, rng)
+        train = jittered(self.data.subset(~aside).excerpt(rows), setting.jitter, rng)
         check = self.data.subset(aside).excerpt(rows // 2)
         reservoir = Reservoir(train + check, self.channels, self.lengths[1])
         objective = Objective.of(train + check)
@@ -126,14 +127,3 @@ def _error(finished: Finished, train: Examples, check: Examples) -> float:
         return Objective(np.zeros_like(errors), False).error(errors)
     scores = kernel.run(model.network, codes, model.network.head.outputs, last=True)
     return Objective.of(check).error(scores * finished.logit)
-
-
-def _jittered(data: Examples, jitter: float, rng: np.random.Generator) -> Examples:
-    """Add copies in which each channel is noisy, and moved as a whole."""
-    scale, clean = jitter * np.concatenate(data.inputs).std(0), data
-    for _ in range(COPIES if jitter else 0):
-        noises = (rng.normal(size=x.shape) / 2 + rng.normal(size=len(scale)) for x in clean.inputs)
-        data += replace(
-            clean, inputs=[x + scale * n for x, n in zip(clean.inputs, noises, strict=True)]
-        )
-    return data
