@@ -108,19 +108,20 @@ class Examples:
             scores["nrmse"] = float(np.sqrt(np.mean(errors / variances)))
         return scores
 
-    def check_trainable(self) -> None:
+    def check_trainable(self, share: float = 1) -> None:
+        """`share` is how much of the user's data these examples are, at least."""
         if self.classes:
             if len(self.classes) < 2:
                 raise CrcError(
                     f"Every sequence has the label {self.classes[0]!r}. Give two classes or more."
                 )
-            if len(self) < MIN_SEQUENCES or len(self) < 2 * len(self.classes):
+            if len(self) < share * max(MIN_SEQUENCES, 2 * len(self.classes)):
                 raise CrcError(
                     f"{len(self)} sequences in {len(self.classes)} classes are too few. Give at "
                     f"least {MIN_SEQUENCES} sequences, and two a class on average."
                 )
             return
-        if len(self) < MIN_SAMPLES:
+        if len(self) < share * MIN_SAMPLES:
             raise CrcError(
                 f"{len(self)} rows with a target are too few. Give {MIN_SAMPLES} or more."
             )

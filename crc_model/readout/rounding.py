@@ -1,7 +1,9 @@
 """Round weights one at a time, the weights still free taking up each error."""
 
+import math
 from collections.abc import Callable
 
+import numba
 import numpy as np
 from scipy.linalg import cholesky
 
@@ -34,25 +36,27 @@ def round_weights(
     return rounded, float(totals[0])
 
 
+@numba.njit(cache=True, nogil=True)
 def few_digits(ideal: np.ndarray, width: int, price: float) -> tuple[np.ndarray, np.ndarray]:
     """Nearby sums of signed powers of two, as weights on a value of `width` bits.
 
     Each term is cut off at the output's last bit. It pays `price` for each adder bit that is
     left, and the noise of the cut.
     """
-    values, penalties = [np.zeros(len(ideal))], [np.zeros(len(ideal))]
-    value, penalty = values[0], penalties[0]
-    for _ in range(MAX_DIGITS):
-        rest = ideal - value
-        mantissa, power = np.frexp(rest)
-        nearer = power - (np.abs(mantissa) < 0.75)
-        for digit in (2 * power - 1 - nearer, nearer):
-            digit = np.maximum(digit, 1 - width)
-            cut = np.minimum(digit, 0)
-            values.append(value + np.copysign(np.ldexp(1.0, digit), rest))
-            penalties.append(penalty + price * (width + cut + 1) + (1 - 4.0**cut) / 12)
-        value, penalty = values[-1], penalties[-1]
-    return np.column_stack(values), np.column_stack(penalties)
+    values = np.zeros((len(ideal), 2 * MAX_DIGITS + 1))
+    penalties = np.zeros_like(values)
+    for row in range(len(ideal)):
+        for last in range(0, 2 * MAX_DIGITS, 2):  # each adds to the nearer of the two before
+            rest = ideal[row] - values[row, last]
+            mantissa, power = math.frexp(rest)
+            nearer = power - (abs(mantissa) < 0.75)
+            for column, wanted in (last + 1, 2 * power - 1 - nearer), (last + 2, nearer):
+                digit = max(wanted, 1 - width)
+                cut = min(digit, 0)
+                values[row, column] = values[row, last] + math.copysign(2.0**digit, rest)
+                luts, noise = width + cut + 1, (1 - 4.0**cut) / 12
+                penalties[row, column] = penalties[row, last] + price * luts + noise
+    return values, penalties
 
 
 def whole_numbers(ideal: np.ndarray, price: float) -> tuple[np.ndarray, np.ndarray]:

@@ -19,7 +19,7 @@ from .finish import Finished, Finisher
 from .force import force
 from .growth import Growth, Setting
 from .inputs import channels
-from .objective import Objective
+from .objective import LEAST_LOSS, Objective
 from .reservoir import MAX_DELAY, Reservoir
 from .trials import OVERSHOOT, merit
 
@@ -106,7 +106,9 @@ class LoopTrials:
             for _ in range(cycles):
                 growth.cycle(OVERSHOOT * luts * 0.8, self.tick)
             finisher = Finisher(deepcopy(growth), data, (1, 1), self.options, self.loop)
-            finished = finisher.within(luts, 0.2 * growth.fit.objective / luts, bisections=2)
+            finished = finisher.within(
+                luts, 0.2 * (growth.fit.objective + LEAST_LOSS) / luts, bisections=2
+            )
             for strategy in strategies:
                 if strategy == "force":
                     finisher = copy(finisher)
@@ -122,7 +124,7 @@ class LoopTrials:
         if first.finished.cost.budget > luts:
             smaller = first.finisher.within(luts, first.finished.price)
             judged = [*judged, Judged(first.finisher, smaller, self.error(smaller.model))]
-        fitting = [each for each in judged if each.finished.cost.budget <= luts]
+        fitting = [each for each in judged if each.finished.fits(luts)]
         return min(fitting, key=lambda each: each.merit).finished if fitting else None
 
     def error(self, model: Model) -> float:

@@ -1,6 +1,6 @@
 """From a grown reservoir to integer networks, at any price of a LUT."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -24,6 +24,15 @@ class Finished:
     cost: Cost
     price: float
     logit: float  # of one unit of a classifier's scores
+    squeezed: bool = False  # whether a budget has raised the price
+
+    def fits(self, luts: int) -> bool:
+        """Squeezed to a constant output, a network is no use."""
+        network = self.model.network
+        constant = not network.ancestors(
+            edge.source for output in network.head.outputs for edge in network.node(output).edges
+        )
+        return self.cost.budget <= luts and not (self.squeezed and constant)
 
 
 class Finisher:
@@ -72,7 +81,7 @@ class Finisher:
         for _ in range(bisections if best is not low and best.cost.budget <= luts else 0):
             middle = self.at(np.sqrt(low.price * best.price))
             low, best = (low, middle) if middle.cost.budget <= luts else (middle, best)
-        return best
+        return replace(best, squeezed=best.price > least)
 
     def _dropped(self, needed: np.ndarray, price: float) -> np.ndarray:
         """The bits of each signal that cost more than they are worth."""

@@ -51,7 +51,7 @@ class Growth:
             self._refit(features, self.fit.weights)
 
     def step(self) -> bool:
-        """Add one feature, if any helps."""
+        """Add one feature, if any helps or there is none yet."""
         reservoir, setting = self.reservoir, self.setting
         self.proposals.refresh()
         pool = np.append(self.elite, self.proposals.random(setting.candidates * 3 // 4))
@@ -68,7 +68,8 @@ class Growth:
                 np.append(merits[best], self._merits(varied)),
             )
         best = np.unique(-merits, return_index=True)[1][:ELITE]
-        if merits[best[0]] <= LEAST_LOSS * 1e-3 or len(reservoir.features) >= MAX_FEATURES:
+        useless = merits[best[0]] <= LEAST_LOSS * 1e-3
+        if (useless and reservoir.features) or len(reservoir.features) >= MAX_FEATURES:
             return False
         self.elite = pool[best[1:]] if setting.rounds else pool[:0]
         reservoir.features.append(reservoir.add(pool[best[0]]))

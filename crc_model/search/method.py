@@ -34,14 +34,10 @@ class Result:
     finish: Callable[[int], Finished | None]
 
     def within(self, luts: int) -> Model | None:
-        """The best model that the cost model puts within `luts`, if any still reads its input."""
+        """The best model that the cost model puts within `luts`, if that leaves any."""
         with threadpool_limits(1):
             found = self.finish(luts)
-        if not found or found.cost.budget > luts:
-            return None
-        network = found.model.network
-        read = any(e.source < len(network.inputs) for node in network.nodes for e in node.edges)
-        return found.model if read else None
+        return found.model if found and found.fits(luts) else None
 
 
 def search(
@@ -117,7 +113,7 @@ def _close_loop(loop: LoopTrials, strategies: tuple[Strategy, ...], jobs: Jobs) 
 
 
 def _check(data: Examples, feedback: Feedback, generate: bool) -> None:
-    data.check_trainable()
+    data.check_trainable(share=0.7)
     if not np.ptp(np.concatenate(data.inputs), axis=0).any():
         raise CrcError("Every input is constant, so nothing can be learnt. Choose other inputs.")
     if feedback not in get_args(Feedback):

@@ -53,12 +53,13 @@ class Trials:
     def curve(self, setting: Setting, repeat: int) -> np.ndarray:
         """The validation error at each of `sizes`."""
         growth, _, error = self._validated(setting, fold=repeat, stream=repeat)
-        errors: list[float] = []
+        errors, best = list[float](), 0.0
         for size in self.sizes:
-            stale = errors and size > 2 * self.sizes[np.argmin(errors)] + 500
+            stale = size > 2 * best + 500
             while not stale and growth.prices.total < size and growth.step():
                 self.tick()
             errors.append(error())
+            best = size if errors[-1] == min(errors) else best
             self.tick(1 / len(self.sizes))
         return np.array(errors)
 

@@ -75,6 +75,19 @@ def test_one_wild_input_does_not_eat_the_resolution():
     assert found(x, y, 200).score(examples(*squares(1)))["nrmse"] < 0.2
 
 
+def test_many_classes_are_learnt_although_their_scores_alone_cost_much():
+    rng = np.random.default_rng(0)
+    centres, labels = rng.normal(size=(30, 4)), np.arange(300) % 30
+    x, unseen = (centres[labels, None] + 0.2 * rng.normal(size=(300, 12, 4)) for _ in range(2))
+    assert found(x, labels, 2500).score(examples(unseen, labels))["accuracy"] > 0.9
+    assert search(examples(x, labels), 100, effort=QUICK).within(100) is None
+
+
+def test_a_target_that_nothing_predicts_gives_about_its_mean():
+    x, y = np.random.default_rng(0).normal(3, 1, (2, 1000))
+    assert found(x[:500], y[:500], 200).score(examples(x[500:], y[500:]))["nrmse"] < 1.05
+
+
 def test_constant_inputs_are_refused():
     with pytest.raises(CrcError, match="Every input is constant"):
         found(np.ones(100), np.arange(100), 100)
