@@ -7,7 +7,7 @@ import numba
 import numpy as np
 from scipy.linalg import cholesky
 
-BEAM = 48
+BEAM_WORK = 5000  # weights times partial roundings kept
 MAX_DIGITS = 6
 
 # For a weight's index and its ideal values: (ideals, choices) of values, and of their penalties.
@@ -19,7 +19,8 @@ def round_weights(
 ) -> tuple[np.ndarray, float]:
     """Beam search for the least ``error @ hessian @ error + penalties``, which it also returns."""
     backwards = order[::-1]
-    factor = cholesky(hessian[np.ix_(backwards, backwards)])[::-1, ::-1]
+    factor = cholesky(hessian[np.ix_(backwards, backwards)])[::-1, ::-1].copy()
+    beam = int(np.clip(BEAM_WORK // len(order), 2, 48))
     wanted, totals = ideal[order], np.zeros(1)
     chosen = np.zeros((1, len(order)))
     for step, index in enumerate(order):
@@ -28,7 +29,7 @@ def round_weights(
         values, penalties = choices(index, best)
         costs = totals[:, None] + (stiffness * (values - best[:, None])) ** 2 + penalties
         totals, kept = np.unique(costs, return_index=True)
-        totals, kept = totals[:BEAM], kept[:BEAM]
+        totals, kept = totals[:beam], kept[:beam]
         chosen = chosen[kept // costs.shape[1]]
         chosen[:, step] = values.ravel()[kept]
     rounded = np.empty(len(order))
