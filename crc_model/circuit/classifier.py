@@ -5,9 +5,10 @@ from dataclasses import replace
 
 from ..integer import IntegerNetwork
 from .activation import Form, activate
-from .adders import Term, tree
+from .adders import tree
 from .graph import Graph, Value
-from .ops import LUT_INPUTS, ZERO, Add, Delay, Greater, Operand, Select, Table, trailing_zeros
+from .ops import LUT_INPUTS, ZERO, Add, Delay, Greater, Operand, Select
+from .products import table
 from .reservoir import Tap, tap, zeros
 
 
@@ -34,7 +35,7 @@ def serial_readout(
             (t for t in weights if weights[t] and t in planes), key=lambda t: -abs(weights[t])
         )
         groups = [live[at : at + LUT_INPUTS] for at in range(0, len(live), LUT_INPUTS)]
-        tables = [_table(graph, {planes[t]: weights[t] for t in group}, name) for group in groups]
+        tables = [table(graph, {planes[t]: weights[t] for t in group}, name) for group in groups]
         plane = tree(graph, tables, f"{name}_plane")
 
         offset = node.bias + plane.offset * ((1 << steps) - 1)
@@ -45,16 +46,6 @@ def serial_readout(
         graph.signals[score] = Value(bits, zero)
     graph.outputs = [graph.signals[score].bits for score in network.head.outputs]
     return graph
-
-
-def _table(graph: Graph, weights: dict[Operand, int], name: str) -> Term:
-    shift = min(map(trailing_zeros, weights.values()))
-    sums = [0]
-    for weight in weights.values():
-        sums += [each + (weight >> shift) for each in sums]
-    low = min(sums)
-    table = Table(tuple(weights), max(sums) - low, tuple(each - low for each in sums))
-    return Term(graph.append(table, f"{name}_table"), 1, low).scaled(shift, 1)
 
 
 def _accumulate(graph: Graph, plane: Operand, steps: int, name: str) -> Operand:

@@ -8,6 +8,7 @@ from .activation import Form
 from .classifier import argmax, serial_readout
 from .cost import Cost, price
 from .pipeline import Pipeline, schedule
+from .products import Products
 from .reservoir import Reservoir, tap, zeros
 
 
@@ -16,11 +17,12 @@ class Options:
     """How to build a network. No option changes a result.
 
     `period` is the delay model's allowance for a stage, in nanoseconds. `thresholds` is the form
-    of `Thresholds` staircases.
+    of `Thresholds` staircases, and `products` that of the products with constant weights.
     """
 
     period: float = 5.3
     thresholds: Form = "cheapest"
+    products: Products = "adders"
 
 
 @dataclass(frozen=True)
@@ -57,15 +59,25 @@ class Circuit:
 
 def lower(network: IntegerNetwork, options: Options | None = None) -> Circuit:
     options = options or Options()
+    circuit, tabled = _lower(network, options)
+    if tabled and options.products == "cheapest":  # each node had to guess what sharing would save
+        adders, _ = _lower(network, replace(options, products="adders"))
+        tables, _ = _lower(network, replace(options, products="tables"))
+        return min(adders, circuit, tables, key=lambda each: each.cost.budget)
+    return circuit
+
+
+def _lower(network: IntegerNetwork, options: Options) -> tuple[Circuit, bool]:
+    """The circuit, and whether it has any product as a table."""
     outputs, steps = network.head.outputs, _serial_steps(network)
     wanted = [(output, 0, 0) for output in outputs]
     if steps:
         wanted = sorted({tap(edge) for score in outputs for edge in network.node(score).edges})
-    reservoir = Reservoir(network, wanted, options.thresholds)
+    reservoir = Reservoir(network, wanted, options.thresholds, options.products)
     reservoir.graph.outputs = [value.bits for value in reservoir.values]
     first = schedule(reservoir.graph, options.period)
     if not isinstance(network.head, Argmax):
-        return Circuit(network, first)
+        return Circuit(network, first), bool(reservoir.tabled)
 
     readout = None
     if steps:
@@ -73,7 +85,8 @@ def lower(network: IntegerNetwork, options: Options | None = None) -> Circuit:
         graph = serial_readout(network, features, steps, options.thresholds)
         readout = schedule(graph, options.period)
     scores = (readout or first).graph.outputs
-    return Circuit(network, first, readout, steps, schedule(argmax(scores), options.period))
+    last = schedule(argmax(scores), options.period)
+    return Circuit(network, first, readout, steps, last), bool(reservoir.tabled)
 
 
 def with_free_biases(network: IntegerNetwork) -> IntegerNetwork:

@@ -1,6 +1,7 @@
 """Lower the nodes of an integer network to a dataflow graph."""
 
 from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from ..integer import Argmax, Edge, IntegerNetwork
@@ -9,6 +10,7 @@ from .activation import Form, activate
 from .adders import Term, add, plus_constant, tree, unsigned
 from .graph import Graph, Value, loops
 from .ops import ZERO, Delay, Operand
+from .products import Products, tables, tables_may_pay
 from .sharing import Digit, share
 
 Tap = tuple[int, int, int]  # source, delay, drop
@@ -37,7 +39,9 @@ def zeros(network: IntegerNetwork) -> list[int]:
 class Reservoir:
     """Builds the graph of everything that the taps `wanted` depend on."""
 
-    def __init__(self, network: IntegerNetwork, wanted: list[Tap], form: Form) -> None:
+    def __init__(
+        self, network: IntegerNetwork, wanted: list[Tap], form: Form, products: Products = "adders"
+    ) -> None:
         self.network, self.form = network, form
         self.graph = Graph(restarts=isinstance(network.head, Argmax))
         self.zeros = zeros(network)
@@ -51,10 +55,18 @@ class Reservoir:
         links = [(edge.source, signal) for signal in live for edge in network.node(signal).edges]
         self.loops = loops(network.size, links)
         self.columns = sorted({tap(edge) for signal in live for edge in network.node(signal).edges})
-        rows, self.sums = share(self._matrix(live), [self._width(*each) for each in self.columns])
+        matrix, widths = self._matrix(live), [self._width(*each) for each in self.columns]
+        self.tabled = {
+            signal: matrix.pop(signal)
+            for signal, row in list(matrix.items())
+            if products == "tables"
+            or (products == "cheapest" and tables_may_pay([(widths[c], row[c]) for c in row]))
+        }
+        rows, self.sums = share(matrix, widths)
         self.terms: dict[int, tuple[Term, frozenset[int]]] = {}
         for signal in live:
-            self._lower(signal, rows[signal])
+            terms = map(self._term, rows[signal]) if signal in rows else self._tables(signal)
+            self._lower(signal, terms)
         self.values = [self._tap(each) for each in wanted]
 
         for (signal, delay), bits in self.bits.items():  # loops could not be closed until now
@@ -76,20 +88,18 @@ class Reservoir:
     def _width(self, source: int, delay: int, drop: int) -> int:
         return (self._high(source) >> drop).bit_length()
 
-    def _lower(self, signal: int, digits: list[Digit]) -> None:
+    def _lower(self, signal: int, terms: Iterable[tuple[Term, frozenset[int]]]) -> None:
         graph, node, name = self.graph, self.network.node(signal), self.network.name(signal)
         outside, inside = [Term(ZERO, offset=node.bias)], list[Term]()
-        for digit in digits:
-            term, on_loops = self._term(digit)
+        for term, on_loops in terms:
             (inside if self.loops[signal] in on_loops else outside).append(term)
 
         # Only a loop limits the clock, so whatever can be is summed outside it.
         positive = not any(term.sign > 0 for term in inside)
         total = tree(graph, outside, f"{name}_sum", positive=positive)
         if inside:
-            terms = [total, *inside]
             halves = [
-                tree(graph, [term for term in terms if term.sign == sign], f"{name}_sum")
+                tree(graph, [term for term in (total, *inside) if term.sign == sign], f"{name}_sum")
                 for sign in (1, -1)
             ]
             total = tree(graph, halves, f"{name}_sum")
@@ -116,6 +126,17 @@ class Reservoir:
             self.terms[variable] = term, frozenset(on_loops)
         term, labels = self.terms[variable]
         return term.scaled(digit.shift, digit.sign), labels
+
+    def _tables(self, signal: int) -> Iterator[tuple[Term, frozenset[int]]]:
+        """A node's products as tables. Those on its loop get tables of their own."""
+        own, groups = self.loops[signal], defaultdict(list)
+        for column, weight in self.tabled[signal].items():
+            bits, offset = self._tap(self.columns[column])
+            groups[frozenset({self.loops[self.columns[column][0]]} & {own})].append((bits, weight))
+            yield Term(ZERO, offset=offset * weight), frozenset()
+        for on_loops, products in groups.items():
+            for term in tables(self.graph, products, self.network.name(signal)):
+                yield term, on_loops
 
     def _tap(self, wanted: Tap) -> Value:
         if wanted not in self.taps:

@@ -1,0 +1,36 @@
+# amaranth: UnusedElaboratable=no
+"""Constant products as LUT tables."""
+
+import numpy as np
+import pytest
+
+from crc_hdl import ConstantMatrix, Core, emit
+from crc_model.circuit import Options
+from crc_model.circuit.ops import Table
+from crc_sim import Vectors, simulate_core, simulate_verilog, stress
+from networks import random_network
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_tables_equal_the_reference(seed):
+    network = random_network(seed, wide=seed % 10 == 9)
+    core = Core(network, Options(products="tables" if seed % 4 else "cheapest"))
+    simulate_core(core, Vectors(network, core.latency, stress(network, samples=50, seed=seed)))
+
+
+def matrix_of(width, products):
+    matrix = np.random.default_rng(0).integers(-127, 128, (3, 12))
+    return ConstantMatrix(matrix, width, options=Options(products=products))
+
+
+def test_tables_are_exact_as_verilog(icarus):
+    core = matrix_of(7, "tables")
+    assert any(isinstance(op, Table) for op in core.circuit.reservoir.graph.ops)
+    vectors = Vectors(core.network, core.latency, stress(core.network, samples=100))
+    simulate_verilog(emit(core), "crc_core", vectors, icarus)
+
+
+@pytest.mark.parametrize(("width", "winner"), [(2, "tables"), (12, "adders")])
+def test_tables_are_used_where_they_are_smaller(width, winner):
+    luts = {each: matrix_of(width, each).circuit.cost.luts for each in ("adders", "tables")}
+    assert matrix_of(width, "cheapest").circuit.cost.luts == luts[winner] == min(luts.values())
