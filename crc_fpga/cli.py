@@ -12,6 +12,7 @@ from typer import Argument, Option
 
 from crc_model.errors import CrcError
 
+from . import crc_options as crc
 from . import defaults
 from .console import progress, say
 
@@ -55,18 +56,35 @@ def compile(
         int | None,
         Option(
             help=f"The most LUTs to use. [default: {defaults.LUTS}, or "
-            f"{defaults.LUTS_PER_CLASS} a class if that is more]"
+            f"{defaults.LUTS_PER_CLASS} a class if that is more; for crc, no limit]"
         ),
     ] = None,
-    method: Annotated[Literal["search"], Option(help="How to make the network.")] = "search",
+    method: Annotated[
+        Literal["search", "crc"],
+        Option(help="Grow a network for the hardware, or follow the CRC paper."),
+    ] = "search",
     effort: Annotated[float, Option(help="Scales the time spent searching.")] = 1,
     warmup: Annotated[
         int | None, Option(help="Ignore this many targets at a series' start. [default: up to 100]")
     ] = None,
     seed: Annotated[int, Option(help="The same seed gives the same Verilog.")] = 0,
     name: Annotated[str, Option(help="The Verilog module's name.")] = defaults.NAME,
+    units: crc.Units = None,
+    keep: crc.Keep = None,
+    tolerance: crc.Tolerance = None,
+    prune: crc.Prune = None,
+    bits: crc.Bits = None,
+    input_bits: crc.InputBits = None,
+    input_to_readout: crc.InputToReadout = None,
+    finetune: crc.Finetune = None,
+    activation: crc.Activation = None,
+    scales: crc.Scales = None,
+    readout: crc.Readout = None,
+    thresholds: crc.Thresholds = None,
+    products: crc.Products = None,
 ) -> None:
     """Train a network, write it as Verilog, verify that and count its LUTs."""
+    settings = crc.given(locals())
     from crc_hdl.verilog import check_name
 
     from . import compiler, folder
@@ -92,6 +110,7 @@ def compile(
             train.x,
             train.y,
             luts=luts,
+            method=method,
             seed=seed,
             test=(unseen.x, unseen.y) if unseen else None,
             warmup=warmup,
@@ -100,6 +119,7 @@ def compile(
             input_names=train.input_names,
             target_names=train.target_names,
             progress=show,
+            **settings,
         )
         design.save(output)
     say(table([("Data", train.description)]))

@@ -12,6 +12,7 @@ import crc_sim
 from crc_hdl import Core, emit
 from crc_hdl.toolchain import yosys
 from crc_hdl.verilog import check_name
+from crc_model.circuit import Options
 from crc_model.errors import CrcError
 from crc_model.integer import IntegerNetwork
 from crc_model.model import Model
@@ -34,11 +35,14 @@ class Design:
     report: Report | None = None
     excerpt: tuple[np.ndarray, ...] = field(default=(), repr=False)  # real codes to simulate with
     edited: bool = False  # whether the Verilog was changed after it was saved
+    options: Options = field(default_factory=Options)
 
     @classmethod
-    def of(cls, model: Model, name: str = defaults.NAME) -> "Design":
-        core = Core(model.network)
-        return cls(model, name, emit(core, name), core.latency)
+    def of(
+        cls, model: Model, name: str = defaults.NAME, options: Options | None = None
+    ) -> "Design":
+        core = Core(model.network, options)
+        return cls(model, name, emit(core, name), core.latency, options=options or Options())
 
     @property
     def network(self) -> IntegerNetwork:
@@ -54,7 +58,7 @@ class Design:
 
     def core(self) -> Core:
         """The design as an Amaranth component."""
-        return Core(self.network)
+        return Core(self.network, self.options)
 
     def verify(
         self,
@@ -87,7 +91,8 @@ class Design:
 
     def summary(self) -> str:
         cycles = f"{self.latency} cycle{'s' * (self.latency > 1)}"
-        shape = f"{self.network.neurons} neurons, a sample every clock, latency {cycles}"
+        neurons = (self.report and self.report.neurons) or self.network.neurons
+        shape = f"{neurons} neurons, a sample every clock, latency {cycles}"
         return table([*(self.report.lines() if self.report else []), ("Core", shape)])
 
     def save(self, path: str | os.PathLike[str]) -> None:
@@ -100,7 +105,9 @@ class Design:
             **crc_sim.bench_files(self.name, crc_sim.Vectors(self.network, self.latency, runs)),
         }
         digests = {name: folder.digest(text.encode()) for name, text in files.items()}
-        manifest = Manifest.of(self.model, self.name, self.latency, self.report, digests)
+        manifest = Manifest.of(
+            self.model, self.name, self.latency, self.options, self.report, digests
+        )
         folder.write(Path(path), {**files, folder.MANIFEST: to_json(manifest)})
 
     def _check_unedited(self) -> None:
@@ -123,4 +130,6 @@ def load(path: str | os.PathLike[str]) -> Design:
     verilog = folder.read(root, f"{top}.v")
     edited = folder.digest(verilog) != manifest.files.get(f"{top}.v")
     text = verilog.decode(errors="replace")
-    return Design(model, top, text, manifest.latency, manifest.report, edited=edited)
+    return Design(
+        model, top, text, manifest.latency, manifest.report, edited=edited, options=manifest.options
+    )

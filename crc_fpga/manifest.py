@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from crc_hdl.ports import Field, input_fields, output_fields
+from crc_model.circuit import Options
 from crc_model.examples import Label
 from crc_model.integer import Argmax
 from crc_model.model import Codec, Model
@@ -34,12 +35,19 @@ class Manifest:
     classes: tuple[Label, ...] | None
     min_length: int
     max_length: int | None
+    options: Options  # with the model, they give the Verilog again
     report: Report | None
     files: dict[str, str]  # the SHA-256 of every other file that was written with this one
 
     @classmethod
     def of(
-        cls, model: Model, top: str, latency: int, report: Report | None, files: dict[str, str]
+        cls,
+        model: Model,
+        top: str,
+        latency: int,
+        options: Options,
+        report: Report | None,
+        files: dict[str, str],
     ) -> "Manifest":
         head = model.network.head
         return cls(
@@ -53,6 +61,7 @@ class Manifest:
             classes=model.classes,
             min_length=head.min_length if isinstance(head, Argmax) else 1,
             max_length=head.max_length if isinstance(head, Argmax) else None,
+            options=options,
             report=report,
             files=files,
         )

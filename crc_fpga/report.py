@@ -1,21 +1,26 @@
 """What was measured of a design, and the summary that tells it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from crc_hdl.toolchain.yosys import Size
 
 
 @dataclass(frozen=True)
 class Report:
-    """`scores` are the integer network's, and `baseline` a linear model's, on `tested_on`."""
+    """`scores` are the integer network's, and `baseline` a linear model's, on `tested_on`.
+
+    `stages` holds the scores of the networks that led to it, under the names that it prints.
+    """
 
     tested_on: str
     scores: dict[str, float]
     baseline: dict[str, float]
-    budget: int
+    budget: int | None
     size: Size
     verified: dict[str, int]  # samples, by simulator
     notes: tuple[str, ...] = ()
+    stages: dict[str, dict[str, float]] = field(default_factory=dict)
+    neurons: int | None = None  # if not every node is one
 
     @property
     def beats_baseline(self) -> bool:
@@ -26,11 +31,13 @@ class Report:
 
     def lines(self) -> list[tuple[str, str]]:
         verdict = "" if self.beats_baseline else "; the network is no better"
+        budget = f"; the budget was {self.budget:,} LUTs" if self.budget else ""
         return [
             ("Held out", self.tested_on),
-            ("Network", _figures(self.scores)),
+            *((stage, _figures(scores)) for stage, scores in self.stages.items()),
+            ("Quantized" if self.stages else "Network", _figures(self.scores)),
             ("Linear", _figures(self.baseline) + verdict),
-            ("Size", f"{describe_size(self.size)}; the budget was {self.budget:,} LUTs"),
+            ("Size", describe_size(self.size) + budget),
             ("Verified", describe_checks(self.verified)),
             *(("Note", note) for note in self.notes),
         ]

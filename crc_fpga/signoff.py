@@ -1,0 +1,112 @@
+"""What every front end does with a model: hold data out, let Yosys count, verify and report."""
+
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from crc_hdl.toolchain.yosys import Size
+from crc_model.baseline import linear_baseline
+from crc_model.circuit import Options, lower
+from crc_model.errors import CrcError
+from crc_model.examples import Examples, examples
+from crc_model.model import Model
+from crc_model.progress import Progress
+
+from . import defaults
+from .design import Design
+from .report import Report
+
+SIMULATED_SAMPLES = 3000
+
+
+@dataclass(frozen=True)
+class Split:
+    """The user's `data`, what to train on, what to report on, and the latter in words."""
+
+    data: Examples
+    train: Examples
+    held_out: Examples
+    tested_on: str
+    seed: int
+
+
+def hold_out(data: Examples, test: tuple[Any, Any] | None, warmup: int | None, seed: int) -> Split:
+    unit = "sequences" if data.classes else "samples"
+    if test is not None:
+        given = examples(*test, warmup=warmup, like=data)
+        return Split(data, data, given, f"{len(given):,} {unit} of the test data", seed)
+    train, held_out = data.split(defaults.HELD_OUT, seed)
+    which = f"{len(held_out):,} {unit}"
+    which = f"{which} drawn from all classes" if data.classes else f"the last {which}"
+    return Split(data, train, held_out, f"{which}, unseen in training", seed)
+
+
+def confirm(
+    within: Callable[[int], Model | None],
+    budget: int | None,
+    name: str,
+    progress: Progress,
+    options: Options | None = None,
+) -> tuple[Design, Size]:
+    """The cost model only estimates, so aim lower until Yosys agrees."""
+    aim = budget or sys.maxsize
+    while model := within(aim):
+        design = Design.of(model, name, options)
+        size = design.size(progress)
+        if not budget or size.budget <= budget:
+            return design, size
+        aim = lower(model.network, options).cost.budget * budget * 99 // (size.budget * 100)
+    if not budget:
+        raise CrcError(
+            "The network has learnt nothing from its inputs. Allow more neurons or bits."
+        )
+    raise CrcError(f"No network that learns from this data fits {budget} LUTs. Allow more.")
+
+
+def with_report(
+    design: Design,
+    size: Size,
+    budget: int | None,
+    split: Split,
+    progress: Progress,
+    notes: tuple[str, ...] = (),
+    **more: Any,
+) -> Design:
+    """The design, verified and scored. `more` goes into the report as it is."""
+    model = design.model
+    design = replace(design, excerpt=_excerpt(model, split.held_out))
+    report = Report(
+        tested_on=split.tested_on,
+        scores=model.score(split.held_out),
+        baseline=linear_baseline(split.train, split.held_out, split.seed),
+        budget=budget,
+        size=size,
+        verified=design.verify(progress=progress),
+        notes=(*notes, *_notes(model, split)),
+        **more,
+    )
+    return replace(design, report=report)
+
+
+def _excerpt(model: Model, data: Examples) -> tuple[np.ndarray, ...]:
+    """Enough real input codes to simulate with, and few enough to be quick."""
+    series = [each[-SIMULATED_SAMPLES:] for each in data.inputs if model.takes(len(each))]
+    count = np.searchsorted(np.cumsum([len(each) for each in series]), SIMULATED_SAMPLES) + 1
+    return tuple(model.encode(series[:count])[0]) if series else ()
+
+
+def _notes(model: Model, split: Split) -> tuple[str, ...]:
+    data, test = split.data, split.held_out if split.train is split.data else None
+    everything = data + test if test else data
+    counts = {
+        "input value(s) were missing, and held the one before": data.gaps
+        + (test.gaps if test else 0),
+        "input value(s) were out of range, and saturated": model.encode(everything.inputs)[1],
+        "test sequence(s) were too short or long, and count as missed": sum(
+            not model.takes(length) for length in everything.lengths
+        ),
+    }
+    return tuple(f"{count:,} {what}" for what, count in counts.items() if count)

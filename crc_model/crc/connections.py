@@ -1,0 +1,80 @@
+"""Prune single connections, and weights' digits, by their effect on the error per LUT."""
+
+from functools import cached_property
+
+import numpy as np
+
+from ..circuit.sharing import signed_digits
+from .drive import Drive, Widths
+from .esn import Esn
+from .neurons import calmed
+from .ridge import Gram
+
+WORK = 3e11  # in samples times weights: how much running the measurements may take
+MOST_ROUNDS = 4
+
+
+class Thinning:
+    """The higher the price of a LUT, in the loss, the fewer the connections and their digits."""
+
+    def __init__(self, esn: Esn, drive: Drive, widths: Widths) -> None:
+        self.esn, self.drive, self.widths = esn, drive, widths
+        self.means = drive.sample(esn).mean(0)
+
+    def with_digits(self, digits: int) -> Esn:
+        """Every connection, each weight a sum of so many signed powers of two."""
+        return calmed(self.esn.rewired(_rounded(self.esn.weights, digits), self.means), self.drive)
+
+    def at(self, price: float) -> Esn:
+        weights = np.where(self.worth > price, self.esn.weights, 0)
+        options = [
+            self.esn.rewired(each, self.means)
+            for each in (_rounded(weights, 1), _rounded(weights, 2), weights)
+        ]
+        best = min(options, key=lambda e: self._loss(e) + price * self._luts(e.weights).sum())
+        return calmed(best, self.drive)
+
+    @cached_property
+    def worth(self) -> np.ndarray:
+        """For each weight, how far the refitted network's loss rises without it, per LUT.
+
+        Two connections can each cover for the other, so the cheapest go and the rest are
+        measured again.
+        """
+        weights, worth = self.esn.weights.copy(), np.zeros(self.esn.weights.shape)
+        count, luts = np.count_nonzero(weights), self._luts(_rounded(weights, 2))
+        work = self.drive.data.lengths.sum() * (count + 4 * self.esn.units) * count
+        rounds, floor = int(np.clip(WORK / max(work, 1), 1, MOST_ROUNDS)), 0.0
+        for left in range(rounds, 0, -1):
+            live, base = np.flatnonzero(weights), self._without(weights, [])
+            rises = np.array([self._without(weights, [each]) - base for each in live.tolist()])
+            worth.flat[live] = np.maximum(rises / luts.flat[live], floor)
+            gone = live[
+                np.argsort(rises / luts.flat[live], kind="stable")[: len(live) // (left + 1)]
+            ]
+            weights.flat[gone], floor = 0, worth.flat[gone].max(initial=floor)
+        return worth
+
+    def _without(self, weights: np.ndarray, places: list[int]) -> float:
+        weights = weights.copy()
+        weights.flat[places] = 0
+        return self._loss(self.esn.rewired(weights, self.means))
+
+    def _loss(self, esn: Esn) -> float:
+        return Gram(esn, self.drive, self.widths).loss
+
+    def _luts(self, weights: np.ndarray) -> np.ndarray:
+        """An adder as wide as the source for each signed digit of a weight."""
+        bits, input_bits = self.widths
+        mantissas = np.rint(np.ldexp(np.frexp(weights)[0], max(bits - 2, 1))).astype(int)
+        digits = np.vectorize(lambda each: len(signed_digits(int(each))))(mantissas)
+        return digits * np.repeat([input_bits, bits], [self.esn.channels, self.esn.units])
+
+
+def _rounded(weights: np.ndarray, digits: int) -> np.ndarray:
+    """To sums of so many signed powers of two."""
+    total = np.zeros(weights.shape)
+    for _ in range(digits):
+        mantissas, powers = np.frexp(weights - total)
+        total += np.ldexp(np.sign(mantissas), powers - (np.abs(mantissas) < 0.75))
+    return total

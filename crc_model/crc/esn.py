@@ -1,0 +1,106 @@
+"""The floating-point echo state network, and its initialisation with ReservoirPy."""
+
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+from reservoirpy import mat_gen
+from reservoirpy.nodes import Reservoir
+
+from ..errors import CrcError
+
+# hard-tanh: f(Win u + W x). split: f(Win u) + f(W x), the paper's Eq. 1. pwl-tanh: its baseline.
+Activation = Literal["hard-tanh", "split", "pwl-tanh"]
+
+# Within 0.05 of tanh, as the sum of ``clip(x, -limit, limit) * slope``.
+PWL_TANH = ((0.5, 0.5), (1.0, 0.25), (2.0, 0.25))
+INPUTS_PER_NEURON = 3
+
+
+@dataclass(frozen=True)
+class Hyperparameters:
+    """ReservoirPy's, but for `degree`, a neuron's mean number of recurrent connections.
+
+    Each neuron draws its leak rate from the powers of two between `lr` and `slowest_lr`.
+    """
+
+    sr: float = 0.5
+    input_scaling: float = 2.0
+    bias_scaling: float = 2.0
+    input_connectivity: float = 1.0
+    degree: float = 1.5
+    lr: float = 1.0
+    slowest_lr: float = 1.0
+
+
+@dataclass(frozen=True, eq=False)
+class Esn:
+    """``x = (1 - lr) * x + lr * f(Win u + bias + W x + recurrent_bias)``, from ``x = 0``.
+
+    `weights` is ``[Win, W]``, `biases` is ``[bias, recurrent_bias]`` as (2, units), and
+    ``lr = 2**-leaks``, which hardware gets by a shift.
+    """
+
+    weights: np.ndarray
+    biases: np.ndarray
+    leaks: np.ndarray
+    activation: Activation = "hard-tanh"
+    input_to_readout: bool = False
+
+    @classmethod
+    def draw(
+        cls,
+        units: int,
+        channels: int,
+        hyper: Hyperparameters,
+        seed: int = 0,
+        activation: Activation = "hard-tanh",
+        input_to_readout: bool = False,
+    ) -> "Esn":
+        streams = np.random.default_rng(seed).spawn(5)  # so that one setting changes one thing
+        fan_in, density = min(channels, INPUTS_PER_NEURON), min(hyper.degree / units, 1)
+        dense = {"sparsity_type": "dense"}
+        win = mat_gen.uniform(units, channels, degree=fan_in, direction="in", seed=streams[0])
+        win = win.toarray() * hyper.input_scaling / np.sqrt(fan_in)
+        win[1:] *= streams[1].random((units - 1, 1)) < hyper.input_connectivity
+        w = mat_gen.uniform(units, units, connectivity=density, seed=streams[2], **dense)
+        # So sparse a matrix can have a radius near 0, which would scale it up without bound.
+        w = w * hyper.sr / max(np.abs(np.linalg.eigvals(w)).max(), np.sqrt(hyper.degree / 3))
+        # A bias that outweighs the neuron's drive would only saturate it.
+        reach = np.minimum(1 + np.abs(win).sum(1), hyper.bias_scaling)
+        bias = mat_gen.uniform(units, 1, seed=streams[3], **dense)[:, 0] * reach
+        fastest, slowest = sorted(round(-np.log2(lr)) for lr in (hyper.lr, hyper.slowest_lr))
+        leaks = fastest + (streams[4].random(units) * (slowest - fastest + 1)).astype(int)
+        biases = np.array([bias, np.zeros(units)])
+        return cls(np.hstack([win, w]), biases, leaks, activation, input_to_readout)
+
+    @property
+    def units(self) -> int:
+        return len(self.weights)
+
+    @property
+    def channels(self) -> int:
+        return self.weights.shape[1] - self.units
+
+    @property
+    def read(self) -> slice:
+        """Which of the signals, inputs first, the readout reads."""
+        return slice(0 if self.input_to_readout else self.channels, None)
+
+    def rewired(self, weights: np.ndarray, means: np.ndarray) -> "Esn":
+        """With other weights, and biases that keep each sum's mean, given the signals' `means`."""
+        lost = np.hsplit((self.weights - weights) * means, [self.channels])
+        return replace(self, weights=weights, biases=self.biases + [part.sum(1) for part in lost])
+
+    def to_reservoirpy(self) -> Reservoir:
+        """The same reservoir as a ReservoirPy node."""
+        if self.activation == "split":
+            raise CrcError("ReservoirPy has one activation a neuron, so it cannot run Eq. 1.")
+        clips = PWL_TANH if self.activation == "pwl-tanh" else ((1.0, 1.0),)
+        return Reservoir(
+            Win=self.weights[:, : self.channels],
+            W=self.weights[:, self.channels :],
+            bias=self.biases.sum(0),
+            lr=0.5**self.leaks,
+            activation=lambda x: sum(np.clip(x, -limit, limit) * slope for limit, slope in clips),
+        )

@@ -1,0 +1,130 @@
+"""From a floating-point network to an integer one, within a LUT budget if there is one."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..circuit import Cost, lower
+from ..integer import Argmax, Identity
+from ..model import Model
+from ..progress import Progress, silent
+from ..readout.scores import score_readout
+from ..readout.states import States
+from ..readout.stream import stream_readout
+from .connections import Thinning
+from .drive import Drive
+from .esn import Esn
+from .quantized import Quantized, calibrate, calibrate_readout, fixed_point
+from .ridge import RIDGES, Gram
+from .settings import Settings
+from .streamline import streamline, with_readout
+
+LEAST_PRICE = 2e-5  # of the loss, for one LUT: 500 LUTs have to lower the loss by 1%
+HIGHEST_PRICE = 0.05  # of the targets' variance
+BISECTIONS = 4
+CURVATURE = 0.25  # turns a ridge on squared errors into one on the cross-entropy
+
+
+@dataclass(frozen=True)
+class Finished:
+    model: Model
+    cost: Cost
+    quantized: Quantized
+
+
+class Finisher:
+    """`drive` has all the training data, and `brief` as much as can be run many times."""
+
+    def __init__(
+        self,
+        esn: Esn,
+        drive: Drive,
+        brief: Drive,
+        settings: Settings,
+        shortest: int = 1,
+        progress: Progress = silent,
+    ) -> None:
+        self.esn, self.drive, self.settings = esn, drive, settings
+        self.shortest, self.progress = shortest, progress
+        self.widths = settings.widths(bool(drive.data.classes))
+        self.thinning = Thinning(esn, brief, self.widths)
+        self.least_price = LEAST_PRICE * Gram(esn, brief, self.widths).loss
+        self._tried: dict[float, Finished] = {}
+        self._whole: dict[int | None, Finished] = {}
+
+    def within(self, luts: int) -> Finished:
+        """Give up the weights' digits first, then connections, until the network fits.
+
+        If none does, this is the smallest there is.
+        """
+        for digits in None, 2, 1:
+            if (best := self._with_digits(digits)).cost.budget <= luts:
+                return best
+        low = high = self.least_price / 2
+        while best.cost.budget > luts and high < HIGHEST_PRICE:
+            low, high = high, min(4 * high, HIGHEST_PRICE)
+            best = self._thinned(high)
+        for _ in range(BISECTIONS if low < high and best.cost.budget <= luts else 0):
+            if (found := self._thinned(middle := np.sqrt(low * high))).cost.budget <= luts:
+                best, high = found, middle
+            else:
+                low = middle
+        return best
+
+    def finish(self, esn: Esn, price: float) -> Finished:
+        """Quantize, streamline, and refit the readout on the integer states."""
+        data, settings = self.drive.data, self.settings
+        quantized = self._rounded(calibrate(esn, self.widths, settings.free_scales))
+        gram, listed = (
+            Gram(quantized.esn, self.drive, self.widths),
+            settings.thresholds != "cheapest",
+        )
+        if settings.baseline or settings.readout == "plain":
+            quantized = self._rounded(_with_plain_readout(quantized, gram, bool(data.classes)))
+            model = with_readout(quantized, self.drive, listed)
+        else:
+            codecs = self.drive.codecs(self.widths.input_bits)
+            states = States.of(streamline(quantized, listed), codecs, data)
+            if data.classes:
+                lengths = self.shortest, Argmax.max_length
+                model, _ = score_readout(states, data, CURVATURE * gram.ridge, price, lengths)
+            else:
+                model = stream_readout(states, data, gram.ridge, price)
+        return Finished(model, lower(model.network, settings.options).cost, quantized)
+
+    def neurons(self, model: Model) -> int:
+        """How many neurons a finished model has, counted by their activations' levels."""
+        top, network = 1 << self.widths.bits - 1, model.network
+        stairs = [n.staircase for s, n in network.numbered_nodes() if s not in network.head.outputs]
+        levels = [(each.low, each.high) for each in stairs if not isinstance(each, Identity)]
+        return levels.count((-top, top - 1)) // (1 + (self.esn.activation == "split"))
+
+    def _with_digits(self, digits: int | None) -> Finished:
+        if digits not in self._whole:
+            self.progress("Quantizing", 0)
+            esn = self.thinning.with_digits(digits) if digits else self.esn
+            self._whole[digits] = self.finish(esn, self.least_price)
+        return self._whole[digits]
+
+    def _thinned(self, price: float) -> Finished:
+        if price not in self._tried:
+            self.progress("Pruning connections to fit the budget", 0)
+            self._tried[price] = self.finish(self.thinning.at(price), price)
+        return self._tried[price]
+
+    def _rounded(self, calibrated: Quantized) -> Quantized:
+        if self.settings.baseline:
+            return fixed_point(calibrated)
+        from .brevitas_esn import quantize  # torch takes seconds to load
+
+        return quantize(calibrated)
+
+
+def _with_plain_readout(quantized: Quantized, gram: Gram, classifier: bool) -> Quantized:
+    """A readout that cancels large weights dies when it is rounded, so try stronger ridges."""
+    esn, bits, tried = quantized.source, quantized.widths.bits, []
+    for ridge in RIDGES[gram.losses.argmin() :]:
+        layer = calibrate_readout(esn, gram.readout(ridge).weights, bits, shared=classifier)
+        readout, loss = gram.centred(layer.rounded(bits).weights[:, esn.read].T)
+        tried.append((loss, replace(layer, bias=readout.bias)))
+    return replace(quantized, readout=min(tried, key=lambda each: each[0])[1])
