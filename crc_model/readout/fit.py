@@ -25,6 +25,7 @@ class Fit:
     bias: np.ndarray
     residuals: np.ndarray  # (rows, outputs)
     curvature: np.ndarray  # (rows,)
+    whitening: np.ndarray  # the inverse Cholesky factor of the Hessian over bias and weights
     loss: float
 
     @property
@@ -32,17 +33,18 @@ class Fit:
         return self.loss + self.ridge * float(np.sum(self.weights**2))
 
     @cached_property
-    def whitening(self) -> np.ndarray:
-        return _whitening(self.features, self.curvature, self.ridge)
-
-    @cached_property
     def _projector(self) -> np.ndarray:
-        basis = self.whitening @ (_with_ones(self.features) * self.curvature)
-        return np.vstack([self.residuals.T, basis]).T / len(self.curvature)
+        rows = np.vstack([self.residuals.T, self.curvature, self.features])
+        rows[len(self.bias) + 1 :] *= self.curvature
+        return rows.T
 
     def gains(self, candidates: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """How far each further feature would lower the objective, and the weights it would get."""
-        slopes, known = np.hsplit(candidates @ self._projector, [self.weights.shape[1]])
+        products = candidates @ self._projector / len(self.curvature)
+        slopes, known = (
+            products[:, : len(self.bias)],
+            products[:, len(self.bias) :] @ self.whitening.T,
+        )
         own = self.curvature[0]
         if np.ptp(self.curvature):
             own = np.square(candidates) @ self.curvature / len(self.curvature)
@@ -56,12 +58,13 @@ class Fit:
 
 def least_squares(features: np.ndarray, targets: np.ndarray, ridge: float) -> Fit:
     curvature = np.ones(len(targets))
-    whitening = _whitening(features, curvature, ridge)[1:, 1:]
+    whitening = _whitening(features, curvature, ridge)
     bias = targets.mean(0)
-    weights = whitening.T @ (whitening @ (features @ (targets - bias))) / len(targets)
+    factor = whitening[1:, 1:]
+    weights = factor.T @ (factor @ (features @ (targets - bias))) / len(targets)
     residuals = targets - bias - features.T @ weights
     loss = float(np.sum(residuals**2) / len(targets))
-    return Fit(features, ridge, weights, bias, residuals, curvature, loss)
+    return Fit(features, ridge, weights, bias, residuals, curvature, whitening, loss)
 
 
 def logistic(
@@ -89,9 +92,10 @@ def logistic(
     weights = guess + whitening.T @ step.reshape(guess.shape)
     scores = design.T @ weights
     chances = softmax(scores, 1)
-    loss = cross_entropy(scores, targets)
+    curvature, loss = _curvature(chances), cross_entropy(scores, targets)
+    whitening = _whitening(features, curvature, ridge)
     return Fit(
-        features, ridge, weights[1:], weights[0], targets - chances, _curvature(chances), loss
+        features, ridge, weights[1:], weights[0], targets - chances, curvature, whitening, loss
     )
 
 
@@ -121,7 +125,7 @@ def _curvature(chances: np.ndarray) -> np.ndarray:
 
 
 def _whitening(features: np.ndarray, curvature: np.ndarray, ridge: float) -> np.ndarray:
-    """The inverse Cholesky factor of the Hessian over the bias and the weights."""
-    scaled = _with_ones(features) * np.sqrt(curvature / len(curvature))
+    scaled = _with_ones(features)
+    scaled *= np.sqrt(curvature / len(curvature))
     hessian = scaled @ scaled.T + np.diag([0, *[ridge] * len(features)])
     return solve_triangular(cholesky(hessian, lower=True), np.eye(len(hessian)), lower=True)

@@ -37,8 +37,8 @@ class Prices:
         self.bits = np.zeros(reservoir.size)
         self.bits[self.features] = bits
         used = neurons["sign"] != 0
-        for signal in reversed(range(first, reservoir.size)):
-            for source in reservoir.sources(signal):
+        for signal, sources in reversed(list(enumerate(reservoir.sources()))):
+            for source in sources:
                 self.bits[source] = max(self.bits[source], self.bits[signal])
         self.depths = np.zeros(reservoir.size, int)
         np.maximum.at(self.depths, neurons["source"][used], neurons["delay"][used])

@@ -89,24 +89,23 @@ class Reservoir:
         for signal, neuron in zip(signals, wiring, strict=True):
             run(neuron, self.signals, self.bounds, self.signals[signal])
 
-    def sources(self, signal: int) -> list[int]:
-        neuron = self.neurons[signal - self.first]
-        return neuron["source"][neuron["sign"] != 0].tolist()
+    def sources(self) -> list[list[int]]:
+        """By signal, the signals that it reads."""
+        taps = np.where(self.neurons["sign"] != 0, self.neurons["source"], -1).tolist()
+        return [[]] * self.first + [[each for each in row if each >= 0] for row in taps]
 
     def needed(self, signals: list[int]) -> np.ndarray:
         """A mask of `signals` and all that they depend on."""
-        needed = np.zeros(self.size, bool)
-        needed[signals] = True
-        for signal in reversed(range(self.first, self.size)):
-            if needed[signal]:
-                needed[self.sources(signal)] = True
-        return needed
+        found = set(signals)
+        for signal, sources in reversed(list(enumerate(self.sources()))):
+            if signal in found:
+                found.update(sources)
+        return np.isin(np.arange(self.size), list(found))
 
     def readers(self, signal: int) -> list[int]:
         """The neurons that depend on a signal, in order."""
         found = {signal}
-        taps = np.where(self.neurons["sign"] != 0, self.neurons["source"], -1).tolist()
-        for reader, sources in enumerate(taps, self.first):
+        for reader, sources in enumerate(self.sources()):
             if not found.isdisjoint(sources):
                 found.add(reader)
         return sorted(found - {signal})
