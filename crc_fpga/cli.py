@@ -39,6 +39,9 @@ Layout = Annotated[
     Literal["series", "sequences"] | None,
     Option(help="Whether a row is a time step or a labelled sequence. [default: by file name]"),
 ]
+Free = Annotated[
+    int, Option(metavar="STEPS", help="A generator then runs this many steps on its own output.")
+]
 
 
 @app.command()
@@ -63,6 +66,13 @@ def compile(
         Literal["search", "crc"],
         Option(help="Grow a network for the hardware, or follow the CRC paper."),
     ] = "search",
+    feedback: Annotated[
+        Literal["auto", "off", "teacher", "force"],
+        Option(help="Whether the network may read its own output, and how it learns to."),
+    ] = "auto",
+    generate: Annotated[
+        bool, Option("--generate", help="Make a core that can run on its own output.")
+    ] = False,
     effort: Annotated[float, Option(help="Scales the time spent searching.")] = 1,
     warmup: Annotated[
         int | None, Option(help="Ignore this many targets at a series' start. [default: up to 100]")
@@ -93,6 +103,7 @@ def compile(
 
     check_name(name)
     folder.check_writable(output, folder.file_names(name))
+    horizon = 1 if generate and horizon is None else horizon
     with progress() as show:
         train = read_examples(
             data, inputs=_names(inputs), targets=_names(targets), horizon=horizon, layout=layout
@@ -111,6 +122,8 @@ def compile(
             train.y,
             luts=luts,
             method=method,
+            feedback=feedback,
+            generate=generate,
             seed=seed,
             test=(unseen.x, unseen.y) if unseen else None,
             warmup=warmup,
@@ -132,6 +145,7 @@ def predict(
     folder: Folder,
     data: Data,
     output: Annotated[Path, Option("--output", "-o", metavar="FILE", help="The CSV to write.")],
+    free: Free = 0,
     layout: Layout = None,
 ) -> None:
     """Write exactly what the hardware gives: a row per sample, or a label per sequence."""
@@ -145,7 +159,7 @@ def predict(
     kept = [Path(data), *(folder / name for name in file_names(design.name))]
     if output.exists() and any(path.exists() and output.samefile(path) for path in kept):
         raise CrcError(f"Writing to {output} would destroy it. Choose another output file.")
-    predicted = design.predict(_inputs(design, data, layout))
+    predicted = design.predict(_inputs(design, data, layout), free)
     if design.model.classes:
         write_predictions(output, ["class"], predicted.tolist())
     else:
@@ -163,6 +177,7 @@ def verify(
         Option(help="What runs all of DATA. [default: Icarus or Verilator, if installed]"),
     ] = None,
     vcd: Annotated[Path | None, Option(metavar="FILE", help="Write a waveform.")] = None,
+    free: Free = 0,
     layout: Layout = None,
 ) -> None:
     """Simulate the hardware, and compare it with the model bit for bit."""
@@ -172,7 +187,7 @@ def verify(
     design = load(folder)
     with progress() as show:
         x = None if data is None else _inputs(design, data, layout)
-        checked = design.verify(x, simulator=simulator, vcd=vcd, progress=show)
+        checked = design.verify(x, free=free, simulator=simulator, vcd=vcd, progress=show)
     say(f"Verified: {describe_checks(checked)}")
 
 

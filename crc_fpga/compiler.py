@@ -9,7 +9,7 @@ from crc_hdl.verilog import check_name
 from crc_model.errors import CrcError
 from crc_model.examples import examples
 from crc_model.progress import Progress, silent
-from crc_model.search import search
+from crc_model.search import Feedback, search
 
 from . import defaults
 from .design import Design
@@ -25,6 +25,8 @@ def compile(
     *,
     luts: int | None = None,
     method: str = "search",
+    feedback: Feedback = "auto",
+    generate: bool = False,
     seed: int = 0,
     test: tuple[Any, Any] | None = None,
     warmup: int | None = None,
@@ -48,6 +50,11 @@ def compile(
     method
         "search" grows a network for the hardware. "crc" is the paper's flow, whose `settings`
         (`units`, `keep`, `bits` and more) are those of `crc_model.crc.settings.Settings`.
+    feedback
+        Whether the search's network may read its own output, and how it is trained to: "auto",
+        "off", "teacher" or "force".
+    generate
+        Make a generator, which can run on its own output. `y` is then `x` one step later.
     test
         The `(x, y)` to report the error on. Without it, a tenth of the data is held out.
     warmup
@@ -60,6 +67,8 @@ def compile(
     check_name(name)
     _check_settings(luts, seed, effort)
     flow = _crc_settings(method, settings)
+    if flow and (generate or feedback not in ("auto", "off")):
+        raise CrcError("Feedback and generators belong to the method 'search'. Choose that.")
     data = examples(
         x,
         y,
@@ -74,7 +83,14 @@ def compile(
         return _compile_crc(split, flow, luts and int(luts), effort, name, progress)
     budget = int(luts or max(defaults.LUTS, defaults.LUTS_PER_CLASS * len(data.classes or ())))
     found = search(
-        split.train, budget, seed=seed, effort=effort, lengths=data.lengths, progress=progress
+        split.train,
+        budget,
+        seed=seed,
+        effort=effort,
+        feedback=feedback,
+        generate=generate,
+        lengths=data.lengths,
+        progress=progress,
     )
     return with_report(*confirm(found.within, budget, name, progress), budget, split, progress)
 

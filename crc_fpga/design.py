@@ -48,13 +48,13 @@ class Design:
     def network(self) -> IntegerNetwork:
         return self.model.network
 
-    def predict(self, x: Any) -> Any:
+    def predict(self, x: Any, free: int = 0) -> Any:
         """Exactly what the hardware gives, from its start state.
 
         A series gives (time, outputs) and a list of them a list. A classifier gives a label for
-        each sequence.
+        each sequence. A generator goes on after each series for `free` steps on its own output.
         """
-        return self.model.predict(x)
+        return self.model.predict(x, free)
 
     def core(self) -> Core:
         """The design as an Amaranth component."""
@@ -64,6 +64,7 @@ class Design:
         self,
         x: Any = None,
         *,
+        free: int = 0,
         simulator: str | None = None,
         vcd: str | os.PathLike[str] | None = None,
         progress: Progress = silent,
@@ -72,7 +73,9 @@ class Design:
 
         Returns how many samples each simulator checked.
         """
-        real = self.excerpt if x is None else self.model.codes(x)
+        if free and x is None:
+            raise CrcError("A free run follows real samples. Give data to prime it with.")
+        real = self.excerpt if x is None else self.model.codes(x, free)
         checked = crc_sim.verify(
             self.core(),
             crc_sim.Verilog(self.verilog, self.name, self.latency),
@@ -93,6 +96,8 @@ class Design:
         cycles = f"{self.latency} cycle{'s' * (self.latency > 1)}"
         neurons = (self.report and self.report.neurons) or self.network.neurons
         shape = f"{neurons} neurons, a sample every clock, latency {cycles}"
+        if self.network.feeds_back:
+            shape += "; its output is fed back, so all of it must settle within a clock"
         return table([*(self.report.lines() if self.report else []), ("Core", shape)])
 
     def save(self, path: str | os.PathLike[str]) -> None:

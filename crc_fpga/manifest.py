@@ -35,6 +35,7 @@ class Manifest:
     classes: tuple[Label, ...] | None
     min_length: int
     max_length: int | None
+    generator: bool
     options: Options  # with the model, they give the Verilog again
     report: Report | None
     files: dict[str, str]  # the SHA-256 of every other file that was written with this one
@@ -61,6 +62,7 @@ class Manifest:
             classes=model.classes,
             min_length=head.min_length if isinstance(head, Argmax) else 1,
             max_length=head.max_length if isinstance(head, Argmax) else None,
+            generator=model.network.is_generator,
             options=options,
             report=report,
             files=files,

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from crc_hdl.toolchain.yosys import Size
+from crc_model.free_run import LOST, FreeRun
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,7 @@ class Report:
     notes: tuple[str, ...] = ()
     stages: dict[str, dict[str, float]] = field(default_factory=dict)
     neurons: int | None = None  # if not every node is one
+    free_run: FreeRun | None = None  # of a generator
 
     @property
     def beats_baseline(self) -> bool:
@@ -37,6 +39,7 @@ class Report:
             *((stage, _figures(scores)) for stage, scores in self.stages.items()),
             ("Quantized" if self.stages else "Network", _figures(self.scores)),
             ("Linear", _figures(self.baseline) + verdict),
+            *(_free_run(self.free_run) if self.free_run else ()),
             ("Size", describe_size(self.size) + budget),
             ("Verified", describe_checks(self.verified)),
             *(("Note", note) for note in self.notes),
@@ -62,3 +65,18 @@ def _figures(scores: dict[str, float]) -> str:
         f"accuracy {value:.1%}" if metric == "accuracy" else f"{metric.upper()} {value:.3g}"
         for metric, value in scores.items()
     )
+
+
+def _free_run(run: FreeRun) -> list[tuple[str, str]]:
+    steps = f"{'all ' * (run.tracked == run.horizon)}{run.tracked} free steps"
+    fate = "it still moves" if run.period is None else f"it repeats every {run.period} steps"
+    fate = "it is stuck" if run.period == 1 else fate
+    return [
+        ("Tracks", f"{steps} within {LOST} standard deviations (median of {run.starts} starts)"),
+        (
+            "Lasts",
+            f"{'yes' if run.alive else 'NO'}: after {run.steps:,} free steps {fate}, with "
+            f"{run.spread_ratio:.0%} of the true standard deviation and its mean "
+            f"{run.mean_shift:.2f} of one off",
+        ),
+    ]

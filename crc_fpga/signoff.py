@@ -12,6 +12,7 @@ from crc_model.baseline import linear_baseline
 from crc_model.circuit import Options, lower
 from crc_model.errors import CrcError
 from crc_model.examples import Examples, examples
+from crc_model.free_run import free_run
 from crc_model.model import Model
 from crc_model.progress import Progress
 
@@ -20,6 +21,7 @@ from .design import Design
 from .report import Report
 
 SIMULATED_SAMPLES = 3000
+FREE_STEPS = 100_000
 
 
 @dataclass(frozen=True)
@@ -76,7 +78,7 @@ def with_report(
     **more: Any,
 ) -> Design:
     """The design, verified and scored. `more` goes into the report as it is."""
-    model = design.model
+    model, generator = design.model, design.network.is_generator
     design = replace(design, excerpt=_excerpt(model, split.held_out))
     report = Report(
         tested_on=split.tested_on,
@@ -86,6 +88,7 @@ def with_report(
         size=size,
         verified=design.verify(progress=progress),
         notes=(*notes, *_notes(model, split)),
+        free_run=free_run(model, split.held_out, FREE_STEPS) if generator else None,
         **more,
     )
     return replace(design, report=report)
@@ -95,7 +98,10 @@ def _excerpt(model: Model, data: Examples) -> tuple[np.ndarray, ...]:
     """Enough real input codes to simulate with, and few enough to be quick."""
     series = [each[-SIMULATED_SAMPLES:] for each in data.inputs if model.takes(len(each))]
     count = np.searchsorted(np.cumsum([len(each) for each in series]), SIMULATED_SAMPLES) + 1
-    return tuple(model.encode(series[:count])[0]) if series else ()
+    codes = model.encode(series[:count])[0] if series else []
+    if model.network.is_generator:  # the short stimulus plays only the start of each
+        codes = [model.freed(each[-100:], 400) for each in codes] + codes
+    return tuple(codes)
 
 
 def _notes(model: Model, split: Split) -> tuple[str, ...]:

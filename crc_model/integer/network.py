@@ -132,6 +132,14 @@ class IntegerNetwork:
         return isinstance(self.head, Stream) and self.head.generator
 
     @property
+    def feeds_back(self) -> bool:
+        """Whether an output lies on a loop."""
+        return any(
+            output in self.ancestors(edge.source for edge in self.node(output).edges)
+            for output in self.head.outputs
+        )
+
+    @property
     def channels(self) -> tuple[Input, ...]:
         """The inputs that carry data."""
         return self.inputs[:-1] if self.is_generator else self.inputs

@@ -1,5 +1,5 @@
 """The default method: design the reservoir for the hardware, under a LUT budget."""
 
-from .method import Result, search
+from .method import Feedback, Result, search
 
-__all__ = ["Result", "search"]
+__all__ = ["Feedback", "Result", "search"]

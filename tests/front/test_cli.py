@@ -53,6 +53,16 @@ def test_from_a_file_to_verified_verilog_and_predictions(tmp_path):
     assert run(folder, "synth out").stdout.startswith(f"{design.report.size.luts} LUTs")
 
 
+def test_a_generator_runs_on_after_its_data(tmp_path):
+    wave = np.sin(0.3 * np.arange(1050))
+    write_table(tmp_path / "wave.csv", "v", wave[:1000])
+    done = run(tmp_path, f"compile wave.csv --generate -o out --luts 250 --effort {QUICK}")
+    assert "free steps within" in done.stdout and "yes: after 100,000" in done.stdout
+    assert "input in_free;" in (tmp_path / "out" / "crc_core.v").read_text()
+    assert run(tmp_path, "predict out wave.csv --free 49 -o y.csv").returncode == 0
+    assert np.abs(np.loadtxt(tmp_path / "y.csv", skiprows=1)[999:] - wave[1000:]).max() < 0.1
+
+
 def test_predict_writes_a_label_for_each_sequence(classifier, tmp_path):
     classifier.save(tmp_path / "out")
     x = np.array([each[:12] for each in shapes(1, 9)[0]]).clip(-2, 2)
@@ -74,6 +84,7 @@ def test_predict_writes_a_label_for_each_sequence(classifier, tmp_path):
         ("compile table.csv --luts 2 -o out", "budget of 2 LUTs"),
         ("compile table.csv -o table.csv", "not a folder"),
         ("predict nowhere table.csv -o y.csv", "Cannot read"),
+        ("predict out x.npy --free 5 -o y.csv", "Only a generator"),
         ("predict out table.csv -o table.csv", "would destroy"),
     ],
 )
@@ -84,6 +95,7 @@ def test_bad_input_gets_one_message_and_loses_nothing(line, words, regressor, tm
     write_table(tmp_path / "short.csv", "a", noise[:9])
     (tmp_path / "text.csv").write_text("a\n" + "1.5\n2.5\n" * 40 + "oops\n2\n")
     (tmp_path / "one_TRAIN.tsv").write_text("1\t0.5\t0.7\t0.1\n" * 30)
+    np.save(tmp_path / "x.npy", np.zeros((9, 2)))
     before = {path: path.read_bytes() for path in tmp_path.rglob("*.*")}
     done = run(tmp_path, line)
     assert done.returncode == 1 and words in done.stderr

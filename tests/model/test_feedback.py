@@ -33,22 +33,16 @@ def resonator(seed, samples=1500):
     return examples(x, lfilter([1], [1, -1.6, 0.96], x))
 
 
-def feeds_back(network):
-    """Whether an output lies on a loop."""
-    [output] = network.head.outputs
-    return output in network.ancestors(edge.source for edge in network.node(output).edges)
-
-
 @pytest.mark.parametrize("feedback", ["auto", "teacher", "force"])
 def test_a_resonator_is_learnt_with_feedback(feedback):
     model = search(resonator(0), 200, effort=QUICK, feedback=feedback).within(200)
-    assert feeds_back(model.network) and len(model.inputs) == 1
+    assert model.network.feeds_back and len(model.inputs) == 1
     assert model.score(resonator(1, 4000))["nrmse"] < 0.15
 
 
 def test_feedback_stays_out_where_it_is_of_no_use_or_forbidden():
-    assert not feeds_back(search(examples(*squares(0)), 150, effort=QUICK).within(150).network)
-    assert not feeds_back(search(resonator(0), 99, effort=QUICK, feedback="off").within(99).network)
+    assert not search(examples(*squares(0)), 150, effort=QUICK).within(150).network.feeds_back
+    assert not search(resonator(0), 99, effort=QUICK, feedback="off").within(99).network.feeds_back
 
 
 def test_force_feeds_back_its_own_output_and_ends_at_the_ridge_fit():
