@@ -7,7 +7,6 @@ from itertools import product
 from typing import Literal, get_args
 
 import numpy as np
-from scipy.ndimage import uniform_filter1d
 from threadpoolctl import threadpool_limits
 
 from ..circuit import Options
@@ -20,7 +19,7 @@ from .feedback import Judged, LoopTrials, Strategy, check_generative, with_teach
 from .finish import Finished
 from .inputs import channels
 from .jobs import Jobs
-from .trials import Trials, merit
+from .trials import Trials
 
 Feedback = Literal["auto", "off", "teacher", "force"]
 DRAFTS = (0.95, 1.1)  # of the best size
@@ -93,11 +92,7 @@ def search(
 
 
 def _open_loop(trials: Trials, errors: np.ndarray, jobs: Jobs) -> Callable[[int], Finished]:
-    """`errors` are by setting and size."""
-    merits = uniform_filter1d(merit(errors, trials.sizes), 7, mode="nearest")
-    best, at = np.unravel_index(merits.argmin(), merits.shape)
-    setting = trials.effort.settings[best]
-    size = trials.sizes[at if at < len(trials.sizes) - 4 else -1]  # near the end: still gaining
+    setting, size = trials.choose(errors)
     sizes = [(setting, share * size, number) for number, share in enumerate(DRAFTS)]
     draft = min(jobs.run("Growing", trials.draft, sizes), key=lambda each: each.merit)
     [finisher] = jobs.run("Refining", trials.complete, [(setting, draft)])

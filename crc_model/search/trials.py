@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.ndimage import uniform_filter1d
 
 from ..circuit import Options
 from ..examples import Examples
@@ -62,6 +63,19 @@ class Trials:
             best = size if errors[-1] == min(errors) else best
             self.tick(1 / len(self.sizes))
         return np.array(errors)
+
+    def choose(self, errors: np.ndarray) -> tuple[Setting, float]:
+        """The best setting and size, given validation errors by setting and size."""
+        merits = uniform_filter1d(merit(errors, self.sizes), 7, mode="nearest")
+        best, at = np.unravel_index(merits.argmin(), merits.shape)
+        if self.data.classes:
+            # A few mistakes cannot tell sizes apart, and too small a network is the worse slip.
+            checked = len(self.data) * self.effort.repeats / FOLDS
+            doubt = 0.5 / np.sqrt(checked * errors[best, at])
+            alike = (merits[best] <= merits[best, at] + doubt) & (self.sizes < 2 * self.sizes[at])
+            at = np.flatnonzero(alike)[-1]
+        still_gaining = at >= len(self.sizes) - 4
+        return self.effort.settings[best], self.sizes[-1 if still_gaining else at]
 
     def draft(self, setting: Setting, size: float, number: int) -> Draft:
         """Grow to `size`, swap weak neurons for better, and choose the widths."""
