@@ -1,16 +1,18 @@
 """The fast evaluation, equal to the reference bit for bit."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numba
 import numpy as np
+from numba.extending import intrinsic
 
 from . import reference
 from .network import IntegerNetwork
-from .staircase import Saturate, Thresholds
+from .program import PLAIN, SEARCH, TABLE, Program, program
 
-_WINDOW = 64  # samples evaluated between moves of the history, which so stays in cache
-_LIMIT = 1 << 62
+LANES = 64  # sequences evaluated side by side, in the processor's vector registers
+_WORTH_LANES = 12  # lanes that must be busy on average to beat one sequence at a time
 
 
 def run(
@@ -25,84 +27,149 @@ def run(
         rows = slice(-1 if last else 0, None)
         return np.vstack([reference.evaluate(network, s)[rows, list(signals)] for s in sequences])
 
-    edges = [edge for node in network.nodes for edge in node.edges]
-    past = network.max_delay
-    nodes, thresholds, edge_end = [], list[int](), 0
-    for node in network.nodes:
-        shift, low, high, first = 0, -_LIMIT, _LIMIT, len(thresholds)
-        match node.staircase:
-            case Saturate() as steps:
-                shift, low, high = steps.shift, steps.low, steps.high
-            case Thresholds() as steps:
-                low, high = steps.low, steps.high
-                thresholds += steps.thresholds
-        edge_end += len(node.edges)
-        nodes.append((edge_end, node.bias, shift, low, high, first, len(thresholds)))
-    return _run(
-        np.ascontiguousarray(np.concatenate(sequences), np.int64),
-        np.cumsum([len(sequence) for sequence in sequences]),
-        np.array(network.starts, np.int64),
-        np.array(nodes, np.int64),
-        np.array([(past - e.delay) * network.size + e.source for e in edges], np.uint64),
-        np.array([edge.weight for edge in edges], np.int64),
-        np.array([min(edge.drop, 63) for edge in edges], np.int64),
-        np.array(thresholds, np.int64),
-        np.array(signals, np.int64),
-        past,
-        last,
-    )
+    flat, wanted = program(network), np.array(signals, np.int64)
+    codes = np.ascontiguousarray(np.concatenate(sequences), np.int64)
+    lengths = np.array([len(sequence) for sequence in sequences])
+    ends = np.cumsum(lengths)
+    result = np.empty((len(ends) if last else len(codes), len(wanted)), np.int64)
+    # A row for each sequence, longest first: where it begins and ends, and its number.
+    jobs = np.column_stack([ends - lengths, ends, np.arange(len(ends))])[np.argsort(-lengths)]
+    while len(jobs):
+        spans = jobs[:LANES, 1] - jobs[:LANES, 0]
+        if flat.narrow and spans.sum() >= _WORTH_LANES * spans[0]:
+            _side_by_side(flat, codes, jobs[:LANES], wanted, last, result)
+        else:
+            _in_turn(flat, codes, jobs[:LANES], wanted, last, result)
+        jobs = jobs[LANES:]
+    return result
 
 
 @numba.njit(cache=True, nogil=True)
-def _run(
+def _in_turn(
+    flat: Program,
     codes: np.ndarray,
-    ends: np.ndarray,
-    starts: np.ndarray,
-    nodes: np.ndarray,
-    places: np.ndarray,
-    weights: np.ndarray,
-    drops: np.ndarray,
-    thresholds: np.ndarray,
+    jobs: np.ndarray,
     signals: np.ndarray,
-    past: int,
     last: bool,
-) -> np.ndarray:
+    result: np.ndarray,
+) -> None:
+    """One running sum passes over a whole wave's edges, so no branch depends on a node's size.
+
+    It may wrap around: a node's total is a difference of two of its values.
+    """
+    starts, nodes, waves, places, weights, drops, tables, past, _ = flat
     size, channels = len(starts), codes.shape[1]
-    window = max(_WINDOW, past)
-    history = np.empty((past + window) * size, np.int64)
-    result = np.empty((len(ends) if last else len(codes), len(signals)), np.int64)
-    begin = 0
-    for sequence in range(len(ends)):
+    window = max(past, 2)  # samples between moves of the history, which so stays in cache
+    history = np.zeros((past + window) * size, np.int64)
+    partial = np.zeros(len(weights) + 1, np.uint64)
+    for job in range(len(jobs)):
+        begin, end, sequence = jobs[job]
         for i in range(past * size):
             history[i] = starts[i % size]
         row = 0
-        for sample in range(begin, ends[sequence]):
+        for sample in range(begin, end):
             if row == window:
-                for i in range(past * size):
-                    history[i] = history[window * size + i]
+                _copy(history[window * size :], history, past * size)
                 row = 0
             visible, now = history[row * size :], history[(row + past) * size :]
-            for channel in range(channels):
-                now[channel] = codes[sample, channel]
-            edge = np.uint64(0)
-            for node in range(len(nodes)):
-                total, end = nodes[node, 1], np.uint64(nodes[node, 0])
-                while edge < end:
-                    total += weights[edge] * (visible[places[edge]] >> drops[edge])
+            _copy(codes[sample], now, channels)
+            node = edge = running = np.uint64(0)
+            for wave in waves:
+                before, stop = running, np.uint64(nodes[wave - 1, 0])
+                while edge < stop:
+                    running += np.uint64(weights[edge] * (visible[places[edge]] >> drops[edge]))
                     edge += np.uint64(1)
-                low, first, count = nodes[node, 3], nodes[node, 5], nodes[node, 6] - nodes[node, 5]
-                if count:
-                    at = first
-                    while count > 1:  # a binary search without branches
-                        half = count >> 1
-                        at += half * (thresholds[at + half - 1] <= total)
-                        count -= half
-                    now[channels + node] = low + at - first + (thresholds[at] <= total)
-                else:
-                    now[channels + node] = min(max(total >> nodes[node, 2], low), nodes[node, 4])
-            if not last or sample == ends[sequence] - 1:
+                    partial[edge] = running
+                while node < np.uint64(wave):
+                    after = partial[np.uint64(nodes[node, 0])]
+                    total, before = nodes[node, 1] + np.int64(after - before), after
+                    low, high, kind = nodes[node, 3], nodes[node, 4], nodes[node, 5]
+                    level = min(max(total >> nodes[node, 2], low), high)
+                    if kind == TABLE:
+                        level = tables[np.uint64(nodes[node, 6] + level)]
+                    elif kind == SEARCH:
+                        level = low + _passed(tables, nodes[node, 6], high - low, total)
+                    now[np.uint64(nodes[node, 7])] = level
+                    node += np.uint64(1)
+            if not last or sample == end - 1:
                 for column in range(len(signals)):
                     result[sequence if last else sample, column] = now[signals[column]]
             row += 1
-        begin = ends[sequence]
-    return result
+
+
+@numba.njit(cache=True, nogil=True)
+def _side_by_side(
+    flat: Program,
+    codes: np.ndarray,
+    jobs: np.ndarray,
+    signals: np.ndarray,
+    last: bool,
+    result: np.ndarray,
+) -> None:
+    """In 32 bits. A partial sum may wrap around, since the whole one is known to fit."""
+    starts, nodes, _, places, weights, drops, tables, past, _ = flat
+    size, channels = len(starts), codes.shape[1]
+    history, totals = np.zeros(((past + 1) * size, LANES), np.int32), np.empty(LANES, np.int32)
+    for i in range(past * size):
+        history[i] = starts[i % size]
+    oldest = 0  # the history is a ring of samples
+    for time in range(jobs[0, 1] - jobs[0, 0]):
+        now, edge = (oldest + past * size) % len(history), 0
+        for lane in range(len(jobs)):
+            if jobs[lane, 0] + time < jobs[lane, 1]:
+                for channel in range(channels):
+                    history[now + channel, lane] = codes[jobs[lane, 0] + time, channel]
+        for node in range(len(nodes)):
+            stop, bias, shift, low, high, kind, first, signal = nodes[node]
+            totals[:] = bias
+            while edge < stop:
+                place = oldest + np.int64(places[edge])
+                at = np.uint64(place - len(history) * (place >= len(history)))
+                weight, drop = np.int32(weights[edge]), np.int32(min(drops[edge], 31))
+                for lane in range(LANES):
+                    totals[lane] += weight * _shifted(history[at, lane], drop)
+                edge += 1
+            at = np.uint64(now + signal)
+            if kind == SEARCH:
+                for lane in range(LANES):
+                    history[at, lane] = low + _passed(tables, first, high - low, totals[lane])
+                continue
+            floor, ceiling = np.int32(max(low, -(2**31))), np.int32(min(high, 2**31 - 1))
+            drop = np.int32(min(shift, 31))
+            for lane in range(LANES):
+                history[at, lane] = min(max(_shifted(totals[lane], drop), floor), ceiling)
+            if kind != PLAIN:
+                for lane in range(LANES):
+                    history[at, lane] = tables[np.uint64(first + history[at, lane])]
+        for lane in range(len(jobs)):
+            sample, end = jobs[lane, 0] + time, jobs[lane, 1]
+            if sample == end - 1 or (sample < end and not last):
+                for column in range(len(signals)):
+                    value = history[now + signals[column], lane]
+                    result[jobs[lane, 2] if last else sample, column] = value
+        oldest = (oldest + size) % len(history)
+
+
+def _shift_in_32_bits(context: object, value: Any, bits: Any) -> Any:
+    """``value >> bits``. Numba's own widens to 64, which AVX2 cannot shift."""
+    return numba.int32(numba.int32, numba.int32), lambda _, builder, __, args: builder.ashr(*args)
+
+
+_shifted: Any = intrinsic(_shift_in_32_bits)
+
+
+@numba.njit(inline="always")
+def _copy(source: np.ndarray, target: np.ndarray, count: int) -> None:
+    for i in range(count):
+        target[i] = source[i]
+
+
+@numba.njit(inline="always")
+def _passed(thresholds: np.ndarray, first: int, count: int, total: int) -> int:
+    """How many of `count` thresholds the total reaches, by a binary search without branches."""
+    at = first
+    while count > 1:
+        half = count >> 1
+        at += half * (thresholds[at + half - 1] <= total)
+        count -= half
+    return at - first + (thresholds[at] <= total)
