@@ -65,7 +65,7 @@ def compile(
         The Verilog module's name.
     """
     check_name(name)
-    _check_settings(luts, seed, effort)
+    check_settings(luts, seed, effort)
     flow = _crc_settings(method, settings)
     if flow and (generate or feedback not in ("auto", "off")):
         raise CrcError("Feedback and generators belong to the method 'search'. Choose that.")
@@ -138,7 +138,7 @@ def _compile_crc(
     )
 
 
-def _check_settings(luts: int | None, seed: int, effort: float) -> None:
+def check_settings(luts: int | None, seed: int, effort: float = 1) -> None:
     if luts is not None and not (
         isinstance(luts, Integral) and defaults.MIN_LUTS <= luts <= defaults.MAX_LUTS
     ):

@@ -36,9 +36,9 @@ class Report:
         budget = f"; the budget was {self.budget:,} LUTs" if self.budget else ""
         return [
             ("Held out", self.tested_on),
-            *((stage, _figures(scores)) for stage, scores in self.stages.items()),
-            ("Quantized" if self.stages else "Network", _figures(self.scores)),
-            ("Linear", _figures(self.baseline) + verdict),
+            *((stage, describe_scores(scores)) for stage, scores in self.stages.items()),
+            ("Quantized" if self.stages else "Network", describe_scores(self.scores)),
+            ("Linear", describe_scores(self.baseline) + verdict),
             *(_free_run(self.free_run) if self.free_run else ()),
             ("Size", describe_size(self.size) + budget),
             ("Verified", describe_checks(self.verified)),
@@ -60,7 +60,7 @@ def table(lines: list[tuple[str, str]]) -> str:
     return "\n".join(f"{label:<9} {text}" for label, text in lines)
 
 
-def _figures(scores: dict[str, float]) -> str:
+def describe_scores(scores: dict[str, float]) -> str:
     return ", ".join(
         f"accuracy {value:.1%}" if metric == "accuracy" else f"{metric.upper()} {value:.3g}"
         for metric, value in scores.items()

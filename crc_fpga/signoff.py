@@ -79,7 +79,7 @@ def with_report(
 ) -> Design:
     """The design, verified and scored. `more` goes into the report as it is."""
     model, generator = design.model, design.network.is_generator
-    design = replace(design, excerpt=_excerpt(model, split.held_out))
+    design = replace(design, excerpt=excerpt(model, split.held_out.inputs))
     report = Report(
         tested_on=split.tested_on,
         scores=model.score(split.held_out),
@@ -94,9 +94,9 @@ def with_report(
     return replace(design, report=report)
 
 
-def _excerpt(model: Model, data: Examples) -> tuple[np.ndarray, ...]:
+def excerpt(model: Model, inputs: list[np.ndarray]) -> tuple[np.ndarray, ...]:
     """Enough real input codes to simulate with, and few enough to be quick."""
-    series = [each[-SIMULATED_SAMPLES:] for each in data.inputs if model.takes(len(each))]
+    series = [each[-SIMULATED_SAMPLES:] for each in inputs if model.takes(len(each))]
     count = np.searchsorted(np.cumsum([len(each) for each in series]), SIMULATED_SAMPLES) + 1
     codes = model.encode(series[:count])[0] if series else []
     if model.network.is_generator:  # the short stimulus plays only the start of each

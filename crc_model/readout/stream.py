@@ -49,7 +49,7 @@ def stream_readout(
             steps = unit * 2 ** (np.floor(np.log2(np.sqrt(9 * price) / unit)) + np.arange(2))
         _, step, found = min((rounded(weights, step) for step in steps), key=lambda each: each[0])
         terms = zip(states.signals, found, widths, strict=True)
-        nodes.append(Node(tuple(edge for term in terms for edge in _edges(*term))))
+        nodes.append(Node(tuple(edge for term in terms for edge in weight_edges(*term))))
         codecs.append(Codec(data.target_names[index], float(step * deviation), 0.0))
 
     network = with_free_biases(states.ending_in(nodes, Stream))
@@ -59,7 +59,8 @@ def stream_readout(
     return replace(model, outputs=tuple(codecs))
 
 
-def _edges(source: int, weight: float, width: int) -> list[Edge]:
+def weight_edges(source: int, weight: float, width: int) -> list[Edge]:
+    """Edges for a weight with a binary fraction, on a value of `width` bits."""
     digits = [(shift - width, sign) for shift, sign in signed_digits(round(weight * 2**width))]
     whole = sum(sign << shift for shift, sign in digits if shift >= 0)
     cut = [Edge(source, sign, drop=-shift) for shift, sign in digits[::-1] if shift < 0]
