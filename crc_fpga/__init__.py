@@ -8,9 +8,15 @@ from crc_model.errors import CrcError, CrcWarning
 if TYPE_CHECKING:
     from .compiler import compile
     from .design import Design, load
+    from .importer import from_reservoirpy
 
-__all__ = ["CrcError", "CrcWarning", "Design", "compile", "load"]
-_HOMES = {"compile": "compiler", "Design": "design", "load": "design"}
+__all__ = ["CrcError", "CrcWarning", "Design", "compile", "from_reservoirpy", "load"]
+_HOMES = {
+    "compile": "compiler",
+    "Design": "design",
+    "from_reservoirpy": "importer",
+    "load": "design",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -20,6 +20,7 @@ from crc_model.progress import Progress, silent
 from crc_model.stored import from_json, to_json
 
 from . import defaults, folder
+from .import_report import ImportReport
 from .manifest import Manifest
 from .report import Report, table
 
@@ -32,7 +33,7 @@ class Design:
     name: str
     verilog: str = field(repr=False)
     latency: int
-    report: Report | None = None
+    report: Report | ImportReport | None = None
     excerpt: tuple[np.ndarray, ...] = field(default=(), repr=False)  # real codes to simulate with
     edited: bool = False  # whether the Verilog was changed after it was saved
     options: Options = field(default_factory=Options)

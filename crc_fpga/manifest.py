@@ -8,6 +8,7 @@ from crc_model.examples import Label
 from crc_model.integer import Argmax
 from crc_model.model import Codec, Model
 
+from .import_report import ImportReport
 from .report import Report
 
 
@@ -37,7 +38,7 @@ class Manifest:
     max_length: int | None
     generator: bool
     options: Options  # with the model, they give the Verilog again
-    report: Report | None
+    report: Report | ImportReport | None
     files: dict[str, str]  # the SHA-256 of every other file that was written with this one
 
     @classmethod
@@ -47,7 +48,7 @@ class Manifest:
         top: str,
         latency: int,
         options: Options,
-        report: Report | None,
+        report: Report | ImportReport | None,
         files: dict[str, str],
     ) -> "Manifest":
         head = model.network.head

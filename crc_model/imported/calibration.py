@@ -1,0 +1,118 @@
+"""What the float network does on the data: its ranges, and how much each signal matters."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from . import passes
+from .lessons import Lesson
+from .real import RealNetwork
+
+SAMPLES = 4000  # kept for statistics
+HEADROOM = 1.5  # nothing saturates until the input swings this much wider than it did
+AT_ONCE = 4000  # samples run together; all of a long lesson would fill the memory
+PROBES = 4
+MEMORY = 200  # samples over which noise is followed, so that an unstable loop has a finite gain
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """`taps` and `sums` are samples, and `bounds` the (low, high) of each signal's sum.
+
+    `taught` holds the readouts' values at every sample of the lesson. `gains` and `sum_gains`
+    are the squared deviations that white noise of variance 1 causes in a value and in a sum.
+    """
+
+    network: RealNetwork
+    lesson: Lesson
+    tolerance: float
+    taps: np.ndarray
+    sums: np.ndarray
+    bounds: np.ndarray
+    taught: np.ndarray
+
+    @classmethod
+    def of(cls, network: RealNetwork, lesson: Lesson, tolerance: float) -> "Calibration":
+        rng, share = np.random.default_rng(0), SAMPLES / len(lesson.outputs)
+        centre = np.concatenate(lesson.inputs).mean(0)
+        taps, sums, taught, usual, loud = [], [], [], [], []
+        for inputs, _ in _batches(lesson):
+            run = network.run(inputs)
+            rows = np.flatnonzero(rng.random(len(run.times)) < share)
+            taps.append(network.taps(run, rows))
+            sums.append(run.sums[rows])
+            taught.append(run.values[:, network.readouts])
+            louder = network.run([centre + HEADROOM * (each - centre) for each in inputs]).sums
+            usual += [run.sums.min(0), run.sums.max(0)]
+            loud += [louder.min(0), louder.max(0)]
+        low, high = np.min(usual, 0), np.max(usual, 0)
+        span = np.maximum(high - low, 1e-9)
+        bounds = [
+            np.clip(np.min(loud, 0), low - span / 2, low - span / 10),
+            np.clip(np.max(loud, 0), high + span / 10, high + span / 2),
+        ]
+        return cls(network, lesson, tolerance, *map(np.vstack, (taps, sums, bounds, taught)))
+
+    @cached_property
+    def means(self) -> np.ndarray:
+        return self.taps.mean(0)
+
+    @cached_property
+    def covariance(self) -> np.ndarray:
+        return np.cov(self.taps.T)
+
+    @property
+    def gains(self) -> np.ndarray:
+        return self._gains[0]
+
+    @property
+    def sum_gains(self) -> np.ndarray:
+        return self._gains[1]
+
+    @cached_property
+    def _gains(self) -> np.ndarray:
+        """Random signs sent backwards from the outputs measure every gain at once."""
+        network, lesson, rng = self.network, self.lesson, np.random.default_rng(0)
+        wiring, totals = self._gentle().wiring, np.full((2, network.size), 1e-30)
+        scales = np.sqrt(lesson.emphasis[:, None] / lesson.emphasis.sum()) / lesson.spreads
+        for inputs, rows in _batches(lesson):
+            run = network.run(inputs)
+            # Over a finite distance, so that a step function has slopes too.
+            for signal, reach in enumerate(np.ptp(self.bounds, axis=0) / 100):
+                ends = network.activate(signal, run.sums[:, signal] + [[-reach], [reach]])
+                run.slopes[:, signal] = (ends[1] - ends[0]) / (2 * reach)
+            for _ in range(PROBES):
+                found = np.zeros_like(run.values)
+                found[:, network.outputs] = scales[rows] * rng.choice([-1, 1], scales[rows].shape)
+                passes.backward(wiring, run.times % MEMORY, run.slopes, found)
+                totals += np.sum(found**2, 0), np.sum((found * run.slopes) ** 2, 0)
+        return totals / PROBES
+
+    def _gentle(self) -> RealNetwork:
+        """The network with the smallest readout weights that stay well within the tolerance.
+
+        A trained readout often has huge weights that cancel. One fitted to rounded states has not.
+        """
+        weights = self.network.weights.copy()
+        ridges, allowed = np.logspace(-16, 0, 65)[:, None], (self.tolerance / 3) ** 2
+        for signal in self.network.readouts:
+            if (taps := np.flatnonzero(weights[signal])).size:
+                powers, axes = np.linalg.eigh(self.covariance[np.ix_(taps, taps)])
+                powers, ideal = np.maximum(powers, 1e-30), axes.T @ weights[signal, taps]
+                lost = ridges / (ridges + powers / powers[-1])
+                fine = (lost * ideal) ** 2 @ powers <= allowed * (ideal**2 @ powers)
+                weights[signal, taps] = axes @ (ideal * (1 - lost[max(fine.sum() - 1, 0)]))
+        return replace(self.network, weights=weights)
+
+
+def _batches(lesson: Lesson) -> Iterator[tuple[list[np.ndarray], slice]]:
+    """Runs of whole series, each with the rows of the lesson that it covers."""
+    batch, begin, end = [], 0, 0
+    for number, series in enumerate(lesson.inputs, 1):
+        batch.append(series)
+        end += len(series)
+        if end - begin >= AT_ONCE or number == len(lesson.inputs):
+            yield batch, slice(begin, end)
+            batch, begin = [], end

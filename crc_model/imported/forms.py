@@ -1,0 +1,191 @@
+"""How one real signal is held in integers: its step, its range, and its activation's form.
+
+Every choice minimises ``squared deviation + price * LUTs``.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from math import ceil, floor, log2
+
+import numpy as np
+
+from ..circuit.activation import MAX_TABLE_INDEX
+from ..circuit.ops import LUT_INPUTS
+from ..integer import Edge, Node, Saturate, Thresholds
+
+MAX_BITS = 28
+MAX_TABLE_BITS = 13
+TABLE_LUTS = 0.9  # for each result bit and 64 entries, multiplexers included
+
+
+@dataclass(frozen=True)
+class Form:
+    """The integer sum stands for ``origin + unit * sum`` and the code for ``offset + step * code``.
+
+    The code is `staircase` of the sum, less ``bend_weight * bend(that)`` if there is a `bend`.
+    It runs from 0 to `high`.
+    """
+
+    unit: float
+    origin: float
+    step: float
+    offset: float
+    high: int
+    staircase: Saturate | Thresholds
+    bend: Thresholds | None = None
+    bend_weight: int = 0
+
+    @property
+    def start(self) -> int:
+        """The code nearest to a real zero."""
+        return min(max(round(-self.offset / self.step), 0), self.high)
+
+    @property
+    def node_count(self) -> int:
+        return 3 if self.bend else 1
+
+    def nodes(self, edges: tuple[Edge, ...], bias: int, first: int) -> list[Node]:
+        """The nodes from signal `first` on, of which the last gives the code."""
+        if not self.bend:
+            return [Node(edges, bias, self.staircase, self.start)]
+        both = Edge(first, 1), Edge(first + 1, -self.bend_weight)
+        return [
+            Node(edges, bias, self.staircase),
+            Node((Edge(first, 1),), 0, self.bend),
+            Node(both, 0, Saturate(0, 0, self.high), self.start),
+        ]
+
+
+Options = Iterator[tuple[float, Callable[[], Form]]]  # costs, each with how to build its form
+
+
+def balanced_step(gain: float, price: float) -> float:
+    """One more bit on a term costs a LUT and removes three quarters of ``step^2 / 12``."""
+    return (9 * price / gain) ** 0.5
+
+
+def linear(low: float, high: float, wanted: float, bits: int) -> Form:
+    """A signal that is its own sum, in a whole number of bits, where a clip is cheapest."""
+    low, high = min(low, 0), max(high, 0)
+    step = _power_of_two(wanted, high - low, bits)
+    top = 2 ** ceil(log2((high - low) / step + 1)) - 1
+    offset = step * round((low + high) / step / 2 - top / 2)
+    return Form(step, offset, step, offset, top, Saturate(0, 0, top))
+
+
+@dataclass(frozen=True)
+class Neuron:
+    """An activation's `curve` at evenly spaced `sums`, and `samples` of the sums that it meets.
+
+    `gain` prices noise in its value, and `sum_gain` noise in its sum. A `delayed` neuron needs a
+    code for its start, which is zero.
+    """
+
+    sums: np.ndarray
+    curve: np.ndarray
+    samples: np.ndarray
+    gain: float
+    sum_gain: float
+    grain: float
+    delayed: bool
+
+    def cheapest(self, price: float, bits: int, leniency: float) -> Form:
+        """`leniency` discounts a line's misfit, which the readout can learn, unlike noise."""
+        bottom = min(self.curve[0], 0) if self.delayed else self.curve[0]
+        span = max(self.curve[-1] - bottom, -bottom * self.delayed, 1e-12)
+        wanted = balanced_step(self.gain, price)
+        step = self.grain * _power_of_two(wanted / self.grain, span / self.grain, bits)
+        options = [
+            *self._line(step, bottom, price, leniency),
+            *self._tables(step, bottom, span, price),
+            *self._bent(step, bottom, price),
+        ]
+        return min(options, key=lambda each: each[0])[1]()
+
+    def _levels(self, step: float, bottom: float) -> tuple[float, int, int]:
+        """The offset, and the codes of the curve's two ends."""
+        offset = step * round(bottom / step)
+        low, high = (round((end - offset) / step) for end in self.curve[[0, -1]])
+        return offset, low, high
+
+    def _at(self, sums: np.ndarray) -> np.ndarray:
+        return np.interp(sums, self.sums, self.curve)
+
+    def _line(self, step: float, bottom: float, price: float, leniency: float) -> Options:
+        """A clipped line, which is exact for the identity, ReLU and hard tanh."""
+        values, edge = self._at(self.samples), np.ptp(self.curve) / 1000
+        inside = (self.curve[0] + edge < values) & (values < self.curve[-1] - edge)
+        if inside.sum() < 2 or np.ptp(values[inside]) < 1e-12:
+            return
+        slope, intercept = np.polyfit(self.samples[inside], values[inside], 1)
+        misfit = np.clip(slope * self.samples + intercept, *self.curve[[0, -1]]) - values
+        offset, low, high = self._levels(step, bottom)
+        origin, top = (offset - intercept) / slope, max(high, round(-offset / step) * self.delayed)
+        form = Form(step / slope, origin, step, offset, top, Saturate(0, low, high))
+        yield self.gain * (leniency * np.mean(misfit**2) + step**2 / 12), lambda: form
+
+    def _tables(self, finest: float, bottom: float, span: float, price: float) -> Options:
+        unit = _power_of_two(balanced_step(self.sum_gain, price), np.ptp(self.sums), MAX_BITS)
+        while span / finest > 1 << MAX_TABLE_BITS:
+            finest *= 2
+        for step in (finest * 2**coarser for coarser in range(4)):
+            # Where the curve has flattened out, it needs no entries.
+            inner = np.searchsorted(self.curve, self.curve[[0, -1]] + [step / 2, -step / 2])
+            reach = np.ptp(self.sums.take(inner, mode="clip"))
+            for shift, luts in _table_sizes(reach / unit, span / step):
+                noise = self.gain * step**2 + self.sum_gain * (unit * 2**shift) ** 2
+                yield noise / 12 + price * luts, partial(self._table, unit, shift, step, bottom)
+
+    def _table(self, unit: float, shift: int, step: float, bottom: float) -> Form:
+        offset, _, high = self._levels(step, bottom)
+        steps = _thresholds((self.sums - self.sums[0]) / unit, (self.curve - offset) / step, shift)
+        top = max(high, round(-offset / step) * self.delayed)
+        return Form(unit, self.sums[0], step, offset, top, steps)
+
+    def _bent(self, step: float, bottom: float, price: float) -> Options:
+        """The steepest line less a table of the rest: few entries if the curve is nearly it."""
+        slopes = np.diff(self.curve) / np.diff(self.sums)
+        if (slope := slopes.max()) <= 0:
+            return
+        (offset, _, high), unit = self._levels(step, bottom), step / slope
+        codes = (self.sums - self.sums[0]) / unit + (self.curve[0] - offset) / step
+        rest = codes - (self.curve - offset) / step
+        rough = np.mean((1 - np.interp(self.samples, self.sums[1:], slopes) / slope) ** 2)
+        line = Saturate(0, round(codes[0]), round(codes[-1]))
+        origin, top = (
+            self.sums[0] - unit * codes[0],
+            max(high, round(-offset / step) * self.delayed),
+        )
+
+        def build(shift: int, weight: int) -> Form:
+            bend = _thresholds(codes, rest / weight, shift)
+            return Form(unit, origin, step, offset, top, line, bend, weight)
+
+        least = max(ceil(log2(rest[-1] + 1)) - MAX_TABLE_BITS, 0)
+        for weight in (1 << least + coarser for coarser in range(3)):
+            for shift, luts in _table_sizes(np.ptp(codes), rest[-1] / weight):
+                noise = self.gain * step**2 * (1 + weight**2 + rough * 4**shift) / 12
+                yield noise + price * (luts + 3 * high.bit_length()), partial(build, shift, weight)
+
+
+def _power_of_two(wanted: float, span: float, bits: int) -> float:
+    """The step nearest to `wanted` that divides `span` into from 2 to `bits` bits."""
+    finest = ceil(log2(span / max(2**bits - 2, 1)))
+    return 2.0 ** max(min(round(log2(wanted)), floor(log2(span / 2))), finest)
+
+
+def _table_sizes(sums: float, levels: float) -> Iterator[tuple[int, float]]:
+    """How many low bits a table over so many sums may ignore, and its LUTs if it does."""
+    least = max(ceil(log2((sums + 1) / (2**MAX_TABLE_INDEX - 8))), 0)
+    for shift in range(least, least + MAX_TABLE_INDEX - LUT_INPUTS + 2):
+        blocks = max(sums / 2 ** (shift + LUT_INPUTS), 1)
+        yield shift, TABLE_LUTS * blocks * log2(levels + 1)
+
+
+def _thresholds(sums: np.ndarray, levels: np.ndarray, shift: int) -> Thresholds:
+    """Steps on a grid of ``2**shift`` sums, each cell taking the level at its centre."""
+    cells = np.arange(int(sums[0]) >> shift, (int(sums[-1]) >> shift) + 1) << shift
+    found = np.rint(np.interp(cells + (2**shift - 1) / 2, sums, levels)).astype(int)
+    found = np.maximum.accumulate(found)
+    return Thresholds(int(found[0]), tuple(np.repeat(cells[1:], np.diff(found)).tolist()))

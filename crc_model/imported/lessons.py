@@ -1,0 +1,158 @@
+"""Stretches of the user's data with the float model's answers, and the distance from those."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ..errors import CrcError
+from ..examples import MANY_SERIES
+
+MAX_SAMPLES = 20_000
+MAX_STRETCH = 4000
+MIN_ROWS = 2000
+MIN_SERIES, MIN_SAMPLES = 10, 200  # a tenth of either is tested on
+SETTLING = 100  # samples after which a start from zero is taken to be forgotten
+RESTARTS = (20, 400)  # the least and most scored samples after a start that is added
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """Series that each start from the zero state, and by sample: the float model's `outputs`,
+    the user's `targets` (NaN where there are none), and whether it is `scored` and `settled`."""
+
+    inputs: list[np.ndarray]
+    outputs: np.ndarray
+    targets: np.ndarray
+    scored: np.ndarray
+    settled: np.ndarray
+    classifier: bool
+
+    @cached_property
+    def emphasis(self) -> np.ndarray:
+        """How much each sample counts in a fit."""
+        if self.classifier:  # too few ends to fit on are joined by the samples just before them
+            left = np.concatenate([np.arange(len(each), 0, -1) for each in self.inputs])
+            return np.where(left <= -(-MIN_ROWS // len(self.inputs)), 1.0 / left**2, 0)
+        # The starts are allowed errors in proportion to how wild they are.
+        wildness = np.max(self.outputs[self.scored].std(0) / self.spreads)
+        return np.where(self.settled, 1, self.scored / max(wildness, 1) ** 2)
+
+    @cached_property
+    def spreads(self) -> np.ndarray:
+        return self._spreads(self.settled)
+
+    def deviation(self, predicted: np.ndarray) -> float:
+        """The worst output's RMS difference from the float model, over its standard deviation.
+
+        A wild start widens the standard deviation and would hide later errors, so the settled
+        samples are also judged alone.
+        """
+        errors = np.square(predicted - self.outputs)
+        return max(
+            float(np.max(np.sqrt(errors[rows].mean(0)) / self._spreads(rows)))
+            for rows in (self.settled, self.scored)
+        )
+
+    def _spreads(self, rows: np.ndarray) -> np.ndarray:
+        """Standard deviations: one for all class scores, and for a constant output its size."""
+        outputs = self.outputs[rows]
+        spreads, sizes = outputs.std(0), np.abs(outputs).max(0)
+        if self.classifier:
+            spreads[:] = outputs.std()
+        return np.where(spreads > 1e-9 * sizes, spreads, np.where(sizes, sizes, 1))
+
+
+@dataclass(frozen=True)
+class Course:
+    """All the data: each of `series` holds `channels` inputs and then the targets.
+
+    A `classifier` is scored at the end of each series only.
+    """
+
+    series: list[np.ndarray]
+    channels: int
+    run: Callable[[np.ndarray], np.ndarray]
+    classifier: bool
+    warmup: int
+    seed: int
+
+    @property
+    def whole_series(self) -> bool:
+        """Whether parts are drawn from the series, rather than cut from each."""
+        short = max(map(len, self.series)) < MIN_SAMPLES
+        return self.classifier or short or len(self.series) >= MANY_SERIES
+
+    def check(self) -> None:
+        lengths = [len(each) for each in self.series]
+        if self.whole_series and len(lengths) < MIN_SERIES:
+            raise CrcError(
+                f"{len(lengths)} series of up to {max(lengths)} samples leave too little to test "
+                f"on. Give {MIN_SERIES} series or more"
+                + ("." if self.classifier else f", or one of {MIN_SAMPLES} samples or more.")
+            )
+        if 2 * self.warmup >= (min(lengths) if self.whole_series else max(lengths)):
+            raise CrcError(f"A warmup of {self.warmup} takes half of a series or more. Lower it.")
+
+    def part(self, begin: float, end: float) -> list[np.ndarray]:
+        """The data between two fractions of it. A cut is given its warm-up from before."""
+        if self.whole_series:
+            order = np.random.default_rng(self.seed).permutation(len(self.series))
+            found = [self.series[i] for i in order[int(begin * len(order)) : int(end * len(order))]]
+        else:
+            found = [
+                each[max(int(begin * len(each)) - self.warmup, 0) : int(end * len(each))]
+                for each in self.series
+            ]
+        return [each for each in found if len(each) > self.warmup]
+
+    def lesson(self, begin: float, end: float, extra: int = 0, jitter: float = 0) -> Lesson:
+        """A part, thinned if it is long, and about `extra` samples of variations on it."""
+        series = self._thinned(self.part(begin, end))
+        settling = [max(min(len(each) // 2, SETTLING), self.warmup) for each in series]
+        variations = list(self._variations(series, extra, jitter))
+        series, settling = series + variations, settling + [max(settling)] * len(variations)
+        lengths = [len(each) for each in series]
+        times = np.concatenate([np.arange(length) for length in lengths])
+        scored, settled = times >= self.warmup, times >= np.repeat(settling, lengths)
+        if self.classifier:
+            scored = settled = times == np.repeat(lengths, lengths) - 1
+        inputs = [each[:, : self.channels] for each in series]
+        targets = np.where(settled[:, None], np.vstack(series)[:, self.channels :], np.nan)
+        outputs = np.vstack(list(map(self.run, inputs)))
+        return Lesson(inputs, outputs, targets, scored, settled, self.classifier)
+
+    def _variations(
+        self, series: list[np.ndarray], samples: int, jitter: float
+    ) -> Iterator[np.ndarray]:
+        """Other starts, with up to `jitter` of another stretch mixed in. The float model answers
+        whatever it is asked, so these cost no data, and keep a fit from learning it by heart."""
+        rng, inputs = np.random.default_rng(self.seed), np.vstack(series)[:, : self.channels]
+        swings = inputs - inputs.mean(0)
+        if self.whole_series:  # there are starts enough, so this only makes up for few examples
+            samples = samples - len(inputs) if jitter else 0
+        while samples > 0:
+            chosen = series[rng.integers(len(series))].copy()
+            if not self.whole_series:
+                length = self.warmup + int(np.exp(rng.uniform(*np.log(RESTARTS))))
+                chosen = chosen[rng.integers(max(len(chosen) - length, 0) + 1) :][:length]
+            other = swings.take(rng.integers(len(swings)) + np.arange(len(chosen)), 0, mode="wrap")
+            chosen[:, : self.channels] += jitter * rng.uniform(-1, 1) * other
+            chosen[:, self.channels :] = np.nan
+            samples -= len(chosen)
+            yield chosen
+
+    def _thinned(self, series: list[np.ndarray]) -> list[np.ndarray]:
+        total = sum(map(len, series))
+        if self.classifier:  # a sequence gives only one answer, so more samples are needed
+            return series[: max(len(series) * 5 * MAX_SAMPLES // total, MANY_SERIES)]
+        if total <= MAX_SAMPLES:
+            return series
+        pieces = [
+            each[at : at + MAX_STRETCH + self.warmup]
+            for each in series
+            for at in range(0, len(each) - self.warmup, MAX_STRETCH)
+        ]
+        count = max(len(pieces) * MAX_SAMPLES // total, 1)
+        return [pieces[i] for i in np.linspace(0, len(pieces) - 1, count).astype(int)]

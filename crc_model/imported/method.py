@@ -1,0 +1,185 @@
+"""The import from end to end: read the model, size it, and test it on data that it never saw."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from ..circuit import Cost, lower
+from ..errors import CrcError
+from ..examples import Examples, Label
+from ..model import Model
+from ..progress import Progress, silent
+from ..search.inputs import MARGIN, Channel, channels
+from .calibration import HEADROOM, Calibration
+from .lessons import Course, Lesson
+from .quantize import quantize
+from .reading import read
+from .sizing import Found, Sizing
+from .source import Source
+from .targets import targets
+
+# The data is cut at these fractions: to fit, to choose, to test, and to test again. A test that
+# fails joins the choosing, so the figure that is reported has never steered anything.
+FIT, CHOOSE, TESTS = 0.65, 0.8, (0.9, 1.0)
+FIT_VARIATIONS, CHECK_VARIATIONS = 7000, 2000  # samples
+JITTER = 0.1
+AIM, TIGHT_AIM = 0.85, 0.97  # shares of the tolerance for validation, the latter if LUTs run out
+REAL_INPUT_BITS = 24
+
+
+@dataclass(frozen=True)
+class Imported:
+    """`deviation` is from the float outputs on `held_out`, as a share of their spread.
+
+    With targets, `scores` and `float_scores` are against those, and the readouts went the share
+    `pull` of the way to them. A classifier picks the float model's class in the share `agreement`.
+    """
+
+    model: Model
+    cost: Cost
+    held_out: list[np.ndarray]
+    deviation: float
+    agreement: float | None
+    scores: dict[str, float]
+    float_scores: dict[str, float]
+    pull: float
+    neurons: int
+    units: int
+    saturated: int  # input values, of all the data
+
+
+@threadpool_limits.wrap(1)  # so that the number of cores changes no result
+def import_model(
+    model: Any,
+    x: Any,
+    y: Any = None,
+    *,
+    tolerance: float,
+    keep: int | None = None,
+    bits: int | None = None,
+    luts: int | None = None,
+    classes: Sequence[Label] | None = None,
+    warmup: int = 0,
+    seed: int = 0,
+    progress: Progress = silent,
+) -> Imported:
+    """`luts` is judged by the cost model alone, which may leave the design a little over it."""
+    _check_settings(tolerance, keep, bits, warmup)
+    progress("Running the model", 0)
+    source = Source(model, x)
+    network = read(source)
+    wanted, labels = targets(source, y, classes)
+    if labels and network.reads[:, :, network.outputs].any():
+        raise CrcError("A classifier's scores cannot be fed back. Import the model as a stream.")
+    series = [np.hstack(pair) for pair in zip(source.series, wanted, strict=True)]
+    course = Course(series, network.channels, source.run, bool(labels), warmup, seed)
+    course.check()
+
+    lesson = course.lesson(0, FIT, FIT_VARIATIONS, JITTER)
+    names = source.output_names or [f"y{index}" for index in range(len(network.outputs))]
+    rounding = partial(quantize, channels=_channels(course, source.input_names), names=names)
+    sizing = Sizing(
+        Calibration.of(network, lesson, tolerance), rounding, keep, bits, seed, progress
+    )
+    # The unbroken run would show a drift that short stretches hide.
+    checks = [course.lesson(FIT, CHOOSE, CHECK_VARIATIONS), course.lesson(0, CHOOSE)]
+    reached, aim = np.inf, AIM * tolerance
+    for begin, end in zip((CHOOSE, *TESTS), TESTS, strict=False):
+        found = sizing.smallest(checks, aim)
+        if not found or (luts and found.cost.budget > luts):
+            found = sizing.smallest(checks, TIGHT_AIM * tolerance)
+        if not found:
+            raise _missed(tolerance, sizing.closest, "validation", keep, bits, warmup)
+        test = course.lesson(begin, end)
+        if (reached := test.deviation(found.quantized.predict(test.inputs))) <= tolerance:
+            return _result(found, test, labels, source.series, network.units)
+        checks.append(test)
+    raise _missed(tolerance, reached, "held-out", keep, bits, warmup)
+
+
+def _check_settings(tolerance: float, keep: int | None, bits: int | None, warmup: int) -> None:
+    if not isinstance(tolerance, Real) or not 0 < tolerance < 1:
+        raise CrcError(
+            f"The tolerance is a share of the outputs' standard deviation, above 0 and below 1 "
+            f"(0.02 is 2%), not {tolerance!r}."
+        )
+    for name, value, least in ("keep", keep, 1), ("bits", bits, 2), ("warmup", warmup, 0):
+        if value is not None and not (isinstance(value, Integral) and value >= least):
+            raise CrcError(f"`{name}` must be a whole number from {least} up, not {value!r}.")
+
+
+def _channels(course: Course, names: list[str] | None) -> list[Channel]:
+    """Input ranges with the headroom that the neurons have. Whole numbers keep their scale."""
+    inputs = [each[:, : course.channels] for each in course.part(0, CHOOSE)]
+    names = names or [f"u{index}" for index in range(course.channels)]
+    more = HEADROOM / (1 + 2 * MARGIN) - 1
+    return [
+        each
+        if each.span == 2**each.width
+        else replace(
+            each,
+            low=each.low - each.span * more / 2,
+            span=each.span * (1 + more),
+            width=REAL_INPUT_BITS,
+        )
+        for each in channels(Examples(inputs, np.zeros(0), np.zeros(0), tuple(names)))
+    ]
+
+
+def _missed(
+    tolerance: float, reached: float, data: str, keep: int | None, bits: int | None, warmup: int
+) -> CrcError:
+    remedies = [
+        *([f"raise `keep` above {keep} or leave it out"] if keep else []),
+        *([f"raise `bits` above {bits} or leave it out"] if bits else []),
+        "raise `tolerance`",
+        "give more data, with its whole range early in it",
+        f"set `warmup` above {warmup} if the first outputs do not matter",
+        "or train with a larger `ridge` or a smaller `sr`, which magnify rounding less",
+    ]
+    margin = ", which leaves no margin" if reached <= tolerance else ""
+    return CrcError(
+        f"The hardware's outputs came within {100 * reached:.3g}% of the model's on {data} data"
+        f"{margin}, and the tolerance is {100 * tolerance:.3g}%. To mend it, {'; '.join(remedies)}."
+    )
+
+
+def _result(
+    found: Found,
+    test: Lesson,
+    labels: tuple[Label, ...] | None,
+    inputs: list[np.ndarray],
+    units: int,
+) -> Imported:
+    model, agreement = found.quantized.model, None
+    ours = found.quantized.predict(test.inputs)
+    deviation, theirs = test.deviation(ours), test.outputs
+    given = ~np.isnan(test.targets).all(0)
+    rows = np.flatnonzero(~np.isnan(test.targets[:, given]).any(1) & given.any())
+    truth, ours, theirs = (each[np.ix_(rows, given)] for each in (test.targets, ours, theirs))
+    if labels:
+        model = found.quantized.classifier(labels, min(map(len, inputs)))
+        picked = model.run(model.encode(test.inputs)[0])
+        agreement = float(np.mean(picked == test.outputs[test.scored].argmax(1)))
+        if len(rows):
+            truth, ours, theirs = truth.argmax(1), picked, theirs.argmax(1)
+    answers = Examples(test.inputs, rows, truth, (), (), labels)
+    scores, float_scores = (answers.score(each) if len(rows) else {} for each in (ours, theirs))
+    return Imported(
+        model=model,
+        cost=lower(model.network).cost if labels else found.cost,
+        held_out=test.inputs,
+        deviation=deviation,
+        agreement=agreement,
+        scores=scores,
+        float_scores=float_scores,
+        pull=found.quantized.pull,
+        neurons=found.neurons,
+        units=units,
+        saturated=model.encode(inputs)[1],
+    )

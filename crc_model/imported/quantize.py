@@ -1,0 +1,256 @@
+"""One integer network for a calibrated float network, at a given price for a LUT."""
+
+from dataclasses import dataclass, replace
+from math import ceil, log2
+
+import numpy as np
+
+from ..integer import Argmax, Edge, Input, IntegerNetwork, Node, Saturate, Stream, kernel
+from ..model import Codec, Model
+from ..readout.scores import WEIGHT_BIT_LUTS
+from ..search.inputs import Channel
+from .calibration import Calibration
+from .forms import MAX_BITS, Form, Neuron, balanced_step, linear
+from .real import LINEAR
+from .rows import Row
+
+CURVE_POINTS = 4097
+SHAPE_SAMPLES = 500  # enough to tell how straight an activation is where it is used
+PULL = 0.4  # the share of the tolerance that moving towards the user's targets may take
+ANCHOR = 0.5  # in codes squared, over all rows together
+SCORE_BITS = range(2, 8)  # how much finer than a score's noise its whole weights may be
+
+
+@dataclass(frozen=True)
+class Settings:
+    """A LUT is worth `price` in squared deviation. `leniency` discounts the errors that a
+    readout can learn to undo. No activation is wider than `bits`."""
+
+    price: float
+    leniency: float
+    bits: int | None
+
+
+@dataclass(frozen=True)
+class Quantized:
+    """A model that gives the outputs at every sample, even if they are a classifier's scores.
+
+    Its readouts went the share `pull` of the way from the float outputs to the targets.
+    """
+
+    model: Model
+    pull: float
+
+    def predict(self, inputs: list[np.ndarray]) -> np.ndarray:
+        return self.model.run(self.model.encode(inputs)[0])
+
+    def classifier(self, classes: tuple, shortest: int) -> Model:
+        network = self.model.network
+        read = [edge.source for each in network.head.outputs for edge in network.node(each).edges]
+        steps = max((network.ranges.values[each].width for each in read), default=1)
+        head = Argmax(network.head.outputs, steps if steps <= shortest else 1)
+        return Model(replace(network, head=head), self.model.inputs, (), classes)
+
+
+def quantize(
+    seen: Calibration, settings: Settings, channels: list[Channel], names: list[str]
+) -> Quantized:
+    return _Quantizer(seen, channels, settings).finish(names)
+
+
+class _Regression:
+    """Weighted least squares on any columns of `codes`."""
+
+    def __init__(self, codes: np.ndarray, emphasis: np.ndarray) -> None:
+        self.rows = np.flatnonzero(emphasis)
+        self.shares = emphasis[self.rows] / emphasis.sum()
+        self.means = self.shares @ codes[self.rows]
+        centred = codes[self.rows] - self.means
+        self.weighted = centred.T * self.shares
+        self.covariance = self.weighted @ centred
+
+    def fit(self, at: list[int], wanted: np.ndarray, prior: np.ndarray) -> tuple[np.ndarray, float]:
+        """Weights and a bias. What the data leaves open stays at `prior`."""
+        anchor, wanted = ANCHOR / len(self.rows), wanted[self.rows]
+        normal = self.covariance[np.ix_(at, at)] + anchor * np.eye(len(at))
+        weights = np.linalg.solve(normal, self.weighted[at] @ wanted + anchor * prior)
+        return weights, self.shares @ wanted - weights @ self.means[at]
+
+
+class _Quantizer:
+    """Rounds the reservoirs, runs them with the float readouts' values forced on whatever reads
+    those, and fits the readouts to the states that result."""
+
+    def __init__(self, seen: Calibration, channels: list[Channel], settings: Settings) -> None:
+        self.seen, self.real, self.settings = seen, seen.network, settings
+        self.channels, self.gains, self.sum_gains = channels, seen.gains, seen.sum_gains
+        real = self.real
+        self.delayed = real.reads[:, 1:].sum((0, 1)) > 0
+        self.fed = real.reads.sum((0, 1)) > 0
+        self.inputs = [self._input(signal) for signal in range(real.channels)]
+        self.forms = [self._form(signal) for signal in range(real.size)]
+        counts, self.steps, self.offsets, self.widths = np.zeros((4, real.size))
+        for signal, form in enumerate(self.forms):
+            counts[signal], self.widths[signal] = form.node_count, form.high.bit_length()
+            self.steps[signal], self.offsets[signal] = form.step, form.offset
+        self.places = np.cumsum(counts, dtype=int) - 1  # the integer signal of each code
+        self.readouts = real.readouts.tolist()
+        self.nodes = {s: self._nodes(s) for s in range(real.channels, real.size)}
+
+    def finish(self, names: list[str]) -> Quantized:
+        rows, pull = self._fitted_readouts()
+        codecs = self._scores(rows) if self.seen.lesson.classifier else {}
+        for signal, row in rows.items():
+            form, codec = self.forms[signal], (self.steps[signal], self.offsets[signal])
+            if signal not in codecs:
+                edges, bias = row.shifts_and_adds(self._price(signal))
+                self.nodes[signal] = form.nodes(tuple(edges), round(bias), 0)
+                if not self.fed[signal]:  # in no loop, so it needs neither a clip nor a bias
+                    self.nodes[signal] = [Node(tuple(edges))]
+                    codec = form.step, form.offset + bias * form.step
+                codecs[signal] = codec
+        outputs = self.real.outputs.tolist()
+        head = Stream(tuple(self.places[outputs].tolist()))
+        nodes = tuple(node for each in self.nodes.values() for node in each)
+        network = IntegerNetwork(self._fields(), nodes, head).without_dead_nodes()
+        named = (Codec(n, *map(float, codecs[s])) for n, s in zip(names, outputs, strict=True))
+        return Quantized(Model(network, self._codecs(), tuple(named)), pull)
+
+    def _input(self, signal: int) -> int:
+        channel = self.channels[signal]
+        # An input's bits are read once, and its noise reaches every neuron: they are cheap.
+        step = balanced_step(self.gains[signal], self.settings.price) / 2
+        return int(np.clip(ceil(log2(channel.span / step)), 2, channel.width))
+
+    def _codecs(self) -> tuple[Codec, ...]:
+        return tuple(c.codec(w) for c, w in zip(self.channels, self.inputs, strict=True))
+
+    def _fields(self) -> tuple[Input, ...]:
+        return tuple(Input(w, start=self.forms[s].start) for s, w in enumerate(self.inputs))
+
+    def _form(self, signal: int) -> Form:
+        seen, real, settings = self.seen, self.real, self.settings
+        if signal < real.channels:
+            codec, high = self._codecs()[signal], 2 ** self.inputs[signal] - 1
+            scale, offset = codec.scale, codec.offset
+            return Form(scale, offset, scale, offset, high, Saturate(0, 0, high))
+        low, high = seen.bounds[:, signal]
+        if real.activations[signal] == LINEAR:
+            step = balanced_step(self.gains[signal], settings.price)
+            return linear(low, high, step, self._linear_bits(signal))
+        sums = np.linspace(low, high, CURVE_POINTS)
+        neuron = Neuron(
+            sums,
+            real.activate(signal, sums),
+            seen.sums[:: len(seen.sums) // SHAPE_SAMPLES + 1, signal],
+            self.gains[signal],
+            self.sum_gains[signal],
+            real.grains[signal],
+            bool(self.delayed[signal]),
+        )
+        return neuron.cheapest(settings.price, settings.bits or MAX_BITS, settings.leniency)
+
+    def _linear_bits(self, signal: int) -> int:
+        """A slow leak gets fraction bits beyond `bits`, without which it would stall."""
+        if not self.settings.bits or signal in self.real.readouts:
+            return MAX_BITS
+        carried = np.abs(self.real.weights[signal, signal :: self.real.size]).sum()
+        return min(self.settings.bits + ceil(-log2(max(1 - carried, 2**-12))), MAX_BITS)
+
+    def _price(self, signal: int) -> float:
+        """Of a LUT, in squared units of the signal's sum."""
+        return self.settings.price / (self.sum_gains[signal] * self.forms[signal].unit ** 2)
+
+    def _row(self, signal: int) -> Row:
+        """The float weights, between the integer units."""
+        real, seen, form = self.real, self.seen, self.forms[signal]
+        taps = np.flatnonzero(real.weights[signal])
+        delays, sources = np.divmod(taps, real.size)
+        weights, steps = real.weights[signal, taps], self.steps[sources]
+        return Row(
+            self.places[sources],
+            real.delays[delays],
+            self.widths[sources].astype(int),
+            (seen.means[taps] - self.offsets[sources]) / steps,
+            seen.covariance[np.ix_(taps, taps)] / np.outer(steps, steps),
+            weights * steps / form.unit,
+            (real.bias[signal] + weights @ seen.means[taps] - form.origin) / form.unit,
+        )
+
+    def _nodes(self, signal: int) -> list[Node]:
+        if signal in self.readouts:
+            return [Node(())]
+        # Where a range forced a finer unit than was wanted, weights must not vanish for it.
+        price, form = min(self._price(signal), 1), self.forms[signal]
+        edges, bias = self._row(signal).shifts_and_adds(price, self.settings.leniency)
+        return form.nodes(tuple(edges), round(bias), int(self.places[signal]) + 1 - form.node_count)
+
+    def _forced_codes(self, taps: list[tuple[int, int]]) -> np.ndarray:
+        """The codes at (source, delay) over the lesson, with the readouts' loops cut open."""
+        seen, channels = self.seen, self.real.channels
+        forced = [signal for signal in self.readouts if self.fed[signal]]
+        moved = np.arange(self.places[-1] + 1)
+        moved[channels:] += len(forced)
+        moved[self.places[forced]] = channels + np.arange(len(forced))
+        at = moved.tolist()
+        probes = [Node((Edge(source, 1, delay),)) for source, delay in taps]
+        nodes = tuple(
+            replace(n, edges=tuple(Edge(at[e.source], e.weight, e.delay, e.drop) for e in n.edges))
+            for each in (*self.nodes.values(), probes)
+            for n in each
+        )
+        forms = [self.forms[signal] for signal in forced]
+        fields = self._fields() + tuple(Input(f.high.bit_length(), start=f.start) for f in forms)
+        codecs = self._codecs() + tuple(Codec("", form.step, form.offset) for form in forms)
+        size = len(fields) + len(nodes)
+        network = IntegerNetwork(fields, nodes, Stream(tuple(range(size - len(taps), size))))
+        taught = seen.taught[:, np.searchsorted(self.real.readouts, forced)]
+        ends = np.cumsum([len(each) for each in seen.lesson.inputs])[:-1]
+        series = np.split(np.hstack([np.concatenate(seen.lesson.inputs), taught]), ends)
+        codes, _ = Model(network, codecs, (Codec("", 1, 0),) * len(taps)).encode(series)
+        return kernel.run(network, codes, network.head.outputs)
+
+    def _fitted_readouts(self) -> tuple[dict[int, Row], float]:
+        """Each readout's row by regression on the integer states, and the least pull among them."""
+        seen, lesson = self.seen, self.seen.lesson
+        rows = {signal: self._row(signal) for signal in self.readouts}
+        taps = sorted({(0, 0)}.union(*(row.taps for row in rows.values())))
+        codes, columns = self._forced_codes(taps), {tap: at for at, tap in enumerate(taps)}
+        everywhere, pulls = _Regression(codes, lesson.emphasis), [1.0]
+        for (signal, row), taught in zip(rows.items(), seen.taught.T, strict=True):
+            at, form = [columns[tap] for tap in row.taps], self.forms[signal]
+            means, covariance = everywhere.means[at], everywhere.covariance[np.ix_(at, at)]
+            ideal, bias = everywhere.fit(at, (taught - form.origin) / form.unit, row.ideal)
+            for output in np.flatnonzero(self.real.outputs == signal):
+                wish = (lesson.targets - lesson.outputs)[:, output] / form.unit
+                if (given := np.isfinite(wish)).any():
+                    fitting = _Regression(codes, given)
+                    change, shift = fitting.fit(at, np.nan_to_num(wish), np.zeros(len(at)))
+                    distance = np.sqrt(change @ covariance @ change + (change @ means + shift) ** 2)
+                    room = PULL * seen.tolerance * lesson.spreads[output] / form.unit
+                    pulls.append(float(room / max(distance, room)))
+                    ideal, bias = ideal + pulls[-1] * change, bias + pulls[-1] * shift
+            mean = bias + ideal @ means
+            rows[signal] = replace(row, means=means, covariance=covariance, ideal=ideal, mean=mean)
+        return rows, min(pulls)
+
+    def _scores(self, rows: dict[int, Row]) -> dict[int, tuple[float, float]]:
+        """Build the class scores in one common unit, and return their codecs."""
+        outputs = self.real.outputs.tolist()
+
+        def attempt(unit: float) -> tuple[float, float, dict[int, list[Node]]]:
+            total, nodes = 0.0, {}
+            for signal in outputs:
+                row, form, gain = rows[signal], self.forms[signal], self.gains[signal] * unit**2
+                mean = (row.mean * form.unit + form.origin) / unit
+                row = replace(row, ideal=row.ideal * form.unit / unit, mean=mean)
+                edges, bias, cost = row.whole(self.settings.price / gain)
+                bits = sum(edge.weight.bit_length() for edge in edges)
+                total += cost * gain + self.settings.price * WEIGHT_BIT_LUTS * bits
+                nodes[signal] = [Node(tuple(edges), round(bias))]
+            return total, unit, nodes
+
+        noise = min(self.forms[signal].unit for signal in outputs)
+        _, unit, nodes = min((attempt(noise / 2**bits) for bits in SCORE_BITS), key=lambda a: a[0])
+        self.nodes |= nodes
+        return dict.fromkeys(outputs, (unit, 0.0))

@@ -1,0 +1,96 @@
+"""The user's targets or labels, lined up with the model's outputs."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from reservoirpy import Node
+from reservoirpy.nodes import Output
+
+from ..errors import CrcError
+from ..examples import Label, examples
+from ..series import is_many
+from .source import READOUTS, Source, side_by_side
+
+
+def targets(
+    source: Source, y: Any, classes: Sequence[Label] | None
+) -> tuple[list[np.ndarray], tuple[Label, ...] | None]:
+    """(time, outputs) for each series, NaN where nothing is given, and a classifier's labels."""
+    count = sum(node.output_dim for node in source.model.outputs)
+    found = [np.full((len(each), count), np.nan) for each in source.series]
+    labels = _labels(y, len(found), count) if source.many else None
+    if labels is None and classes is None:
+        if y is not None:
+            _fill(found, source, y)
+        return found, None
+
+    if not source.many or (labels is None and y is not None):
+        raise CrcError("To classify, give a list of sequences and, as y, a label for each or None.")
+    if classes is None:
+        classes = range(count) if np.ndim(y[0]) else examples(source.series, labels).classes
+    names = tuple(np.asarray(each).item() for each in classes or ())
+    if count < 2 or not len(set(names)) == len(names) == count:
+        raise CrcError(
+            f"The model gives {count} score(s), which do not go with the classes {list(names)}. "
+            "Train the readout on one-hot targets, and name its columns in order as `classes`."
+        )
+    for series, label in zip(found, labels or (), strict=False):
+        if not np.ndim(y[0]) and label not in names:
+            raise CrcError(f"The label {label!r} is not one of the classes {list(names)}.")
+        series[-1] = np.arange(count) == (label if np.ndim(y[0]) else names.index(label))
+    return found, names
+
+
+def _labels(y: Any, sequences: int, outputs: int) -> list | None:
+    """A label or a one-hot row's index for each sequence, if that is what `y` holds."""
+    if y is None or isinstance(y, Mapping):
+        return None
+    items = list(np.asarray(y) if hasattr(y, "shape") else y)
+    if all(np.ndim(each) == 0 for each in items):
+        labels = [np.asarray(each).item() for each in items]
+    elif outputs > 1 and all(np.size(each) == outputs for each in items):
+        rows = np.array([np.ravel(each) for each in items])
+        if not np.array_equal(rows, np.eye(outputs)[rows.argmax(1)]):
+            raise CrcError(
+                "y has one row for each sequence, but the rows are not one-hot. Give labels, or "
+                "leave y out and read the design's last output of each sequence."
+            )
+        labels = rows.argmax(1).tolist()
+    else:
+        return None
+    if len(labels) != sequences:
+        raise CrcError(f"There are {sequences} sequences but {len(labels)} labels. Give one each.")
+    return labels
+
+
+def _fill(found: list[np.ndarray], source: Source, y: Any) -> None:
+    outputs = source.model.outputs
+    readouts = [_readout(source, node) for node in outputs]
+    taught = [node for node in readouts if node]
+    many = None if isinstance(y, Mapping) else source.many and is_many(y)
+    given, columns = side_by_side(y, taught, "targets", many=many)
+    if (has := [len(each) for each in given]) != (needs := [len(each) for each in found]):
+        raise CrcError(
+            f"The inputs have {needs[:5]} samples but the targets {has[:5]}. Give a row for each."
+        )
+    ends = np.cumsum([0, *(node.output_dim for node in taught)]).tolist()
+    if not isinstance(y, Mapping) and given[0].shape[1] == ends[-1]:
+        columns = dict(zip(taught, map(slice, ends, ends[1:]), strict=True))
+    first = 0
+    for node, readout in zip(outputs, readouts, strict=True):
+        if readout:
+            if (width := given[0][:, columns[readout]].shape[1]) != node.output_dim:
+                raise CrcError(f"y has {width} column(s) for a readout of {node.output_dim}.")
+            for series, values in zip(found, given, strict=True):
+                series[:, first : first + width] = values[:, columns[readout]]
+        first += node.output_dim
+    if all(np.isnan(each).all() for each in found):
+        raise CrcError("y holds no target for a readout among the model's outputs. Leave it out.")
+
+
+def _readout(source: Source, node: Node) -> Node | None:
+    """The readout whose values an output node gives, if it is one's."""
+    if type(node) is Output and len(parents := source.model.parents[node]) == 1:
+        node = parents[0]
+    return node if type(node) in READOUTS else None
