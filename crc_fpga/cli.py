@@ -153,12 +153,9 @@ def predict(
 
     from .data import write_predictions
     from .design import load
-    from .folder import file_names
 
     design = load(folder)
-    kept = [Path(data), *(folder / name for name in file_names(design.name))]
-    if output.exists() and any(path.exists() and output.samefile(path) for path in kept):
-        raise CrcError(f"Writing to {output} would destroy it. Choose another output file.")
+    _protect(output, folder, design, data)
     predicted = design.predict(_inputs(design, data, layout), free)
     if design.model.classes:
         write_predictions(output, ["class"], predicted.tolist())
@@ -185,6 +182,8 @@ def verify(
     from .report import describe_checks
 
     design = load(folder)
+    if vcd:
+        _protect(vcd, folder, design, data)
     with progress() as show:
         x = None if data is None else _inputs(design, data, layout)
         checked = design.verify(x, free=free, simulator=simulator, vcd=vcd, progress=show)
@@ -219,6 +218,14 @@ def main() -> None:
 def _names(listed: str | None) -> list[str] | None:
     """Names between commas. Quotes protect a comma within one."""
     return None if listed is None else next(csv.reader([listed], skipinitialspace=True))
+
+
+def _protect(output: Path, folder: Path, design: "Design", data: str | None) -> None:
+    from .folder import file_names
+
+    kept = [Path(data or folder), *(folder / name for name in file_names(design.name))]
+    if output.exists() and any(path.exists() and output.samefile(path) for path in kept):
+        raise CrcError(f"Writing to {output} would destroy it. Choose another output file.")
 
 
 def _inputs(design: "Design", data: str, layout: Layout) -> list["np.ndarray"]:

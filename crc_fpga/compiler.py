@@ -72,8 +72,8 @@ def compile(
     data = examples(
         x,
         y,
-        input_names=input_names or _columns(x),
-        target_names=target_names or _columns(y),
+        input_names=input_names,
+        target_names=target_names,
         warmup=warmup,
     )
     data.check_trainable()
@@ -150,7 +150,3 @@ def check_settings(luts: int | None, seed: int, effort: float = 1) -> None:
         raise CrcError(f"The seed must be a whole number from 0 up, not {seed!r}.")
     if not isinstance(effort, Real) or not 0 < effort <= 100:
         raise CrcError(f"The effort must be above 0 and at most 100, not {effort!r}.")
-
-
-def _columns(table: Any) -> list[str] | None:
-    return list(table.columns) if hasattr(table, "columns") else None

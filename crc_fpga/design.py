@@ -81,6 +81,7 @@ class Design:
             self.core(),
             crc_sim.Verilog(self.verilog, self.name, self.latency),
             real,
+            thorough=x is not None,
             simulator=simulator,
             vcd=None if vcd is None else Path(vcd),
             progress=progress,
@@ -96,7 +97,12 @@ class Design:
     def summary(self) -> str:
         cycles = f"{self.latency} cycle{'s' * (self.latency > 1)}"
         neurons = (self.report and self.report.neurons) or self.network.neurons
-        shape = f"{neurons} neurons, a sample every clock, latency {cycles}"
+        model = self.model
+        answers = (
+            f"{len(model.classes)} classes" if model.classes else f"{len(model.outputs)} output(s)"
+        )
+        shape = f"{len(model.inputs)} input(s), {answers}, {neurons} neurons, "
+        shape += f"a sample every clock, latency {cycles}"
         if self.network.feeds_back:
             shape += "; its output is fed back, so all of it must settle within a clock"
         return table([*(self.report.lines() if self.report else []), ("Core", shape)])
@@ -111,10 +117,11 @@ class Design:
             **crc_sim.bench_files(self.name, crc_sim.Vectors(self.network, self.latency, runs)),
         }
         digests = {name: folder.digest(text.encode()) for name, text in files.items()}
+        digests[folder.MANIFEST] = folder.BLANK
         manifest = Manifest.of(
             self.model, self.name, self.latency, self.options, self.report, digests
         )
-        folder.write(Path(path), {**files, folder.MANIFEST: to_json(manifest)})
+        folder.write(Path(path), {**files, folder.MANIFEST: folder.sealed(to_json(manifest))})
 
     def _check_unedited(self) -> None:
         if self.edited:
@@ -126,7 +133,7 @@ def load(path: str | os.PathLike[str]) -> Design:
     root = Path(path)
     stored = folder.read(root, folder.MODEL)
     model = from_json(Model, stored, str(root / folder.MODEL))
-    manifest = from_json(Manifest, folder.read(root, folder.MANIFEST), str(root / folder.MANIFEST))
+    manifest = folder.read_manifest(root)
     if folder.digest(stored) != manifest.files.get(folder.MODEL):
         raise CrcError(
             f"{root / folder.MODEL} has been edited, so it may not match the Verilog. "

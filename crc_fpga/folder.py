@@ -14,6 +14,7 @@ from .manifest import Manifest
 
 MODEL = "model.json"
 MANIFEST = "design.json"
+BLANK = "0" * 64  # stands for the manifest's own checksum while that is taken
 
 
 def file_names(top: str) -> list[str]:
@@ -33,6 +34,23 @@ def read(folder: Path, name: str) -> bytes:
             f"Cannot read {folder / name}: {error.strerror}. Name a folder that "
             "`crc-fpga compile` or `Design.save` wrote."
         ) from None
+
+
+def sealed(manifest: str) -> str:
+    before, _, after = manifest.rpartition(BLANK)
+    return before + digest(manifest.encode()) + after
+
+
+def read_manifest(folder: Path) -> Manifest:
+    text = read(folder, MANIFEST)
+    manifest = from_json(Manifest, text, str(folder / MANIFEST))
+    checksum = manifest.files.get(MANIFEST, BLANK)
+    if digest(text.replace(checksum.encode(), BLANK.encode())) != checksum:
+        raise CrcError(
+            f"{folder / MANIFEST} has been edited, so it may not match the Verilog. "
+            "Restore it, or compile again."
+        )
+    return manifest
 
 
 def check_writable(folder: Path, names: Iterable[str]) -> None:
@@ -84,7 +102,7 @@ def _written(folder: Path) -> list[str]:
     """The files of the design in `folder` that are still as they were written."""
     found = []
     with suppress(CrcError):
-        manifest = from_json(Manifest, read(folder, MANIFEST), MANIFEST)
+        manifest = read_manifest(folder)
         found.append(MANIFEST)
         for path in sorted(folder.iterdir()):
             listed = path.name in manifest.files and path.is_file()

@@ -22,6 +22,7 @@ from .report import Report
 
 SIMULATED_SAMPLES = 3000
 FREE_STEPS = 100_000
+FEW = "so few held-out examples give only a rough figure; more data or a test file would help"
 
 
 @dataclass(frozen=True)
@@ -38,11 +39,16 @@ class Split:
 def hold_out(data: Examples, test: tuple[Any, Any] | None, warmup: int | None, seed: int) -> Split:
     unit = "sequences" if data.classes else "samples"
     if test is not None:
+        if not isinstance(test, tuple | list) or len(test) != 2:
+            raise CrcError("Give the test data as a pair: test=(x, y).")
         given = examples(*test, warmup=warmup, like=data)
         return Split(data, data, given, f"{len(given):,} {unit} of the test data", seed)
     train, held_out = data.split(defaults.HELD_OUT, seed)
-    which = f"{len(held_out):,} {unit}"
-    which = f"{which} drawn from all classes" if data.classes else f"the last {which}"
+    which = f"the last {len(held_out):,} {unit}"
+    if data.classes:
+        which = f"{len(held_out):,} {unit} of {len(set(held_out.truth))} class(es)"
+    elif len(data.inputs) > 1:
+        which = f"{len(held_out):,} {unit} that end {len(held_out.inputs):,} series"
     return Split(data, train, held_out, f"{which}, unseen in training", seed)
 
 
@@ -87,7 +93,7 @@ def with_report(
         budget=budget,
         size=size,
         verified=design.verify(progress=progress),
-        notes=(*notes, *_notes(model, split)),
+        notes=(*notes, *_notes(model, split), *[FEW] * (len(split.held_out) < 30)),
         free_run=free_run(model, split.held_out, FREE_STEPS) if generator else None,
         **more,
     )

@@ -11,7 +11,7 @@ from .components.core import Core
 from .ports import input_fields, output_fields
 
 DEFAULT_NAME = "crc_core"
-# The reserved words of Verilog and SystemVerilog, since tools read a .v file as either.
+# The reserved words of Verilog, of SystemVerilog (as which tools may read it) and of Icarus.
 KEYWORDS = frozenset(
     """accept_on alias always always_comb always_ff always_latch and assert assign assume automatic
     before begin bind bins binsof bit break buf bufif0 bufif1 byte case casex casez cell chandle
@@ -33,7 +33,8 @@ KEYWORDS = frozenset(
     supply0 supply1 sync_accept_on sync_reject_on table tagged task this throughout time
     timeprecision timeunit tran tranif0 tranif1 tri tri0 tri1 triand trior trireg type typedef union
     unique unique0 unsigned until until_with untyped use uwire var vectored virtual void wait
-    wait_order wand weak weak0 weak1 while wildcard wire with within wor xnor xor""".split()  # noqa: SIM905
+    wait_order wand weak weak0 weak1 while wildcard wire with within wor xnor xor
+    bool wone wreal""".split()  # noqa: SIM905
 )
 
 

@@ -1,6 +1,7 @@
 """Inputs with their right answers, and how they are split and scored."""
 
 import sys
+import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -8,15 +9,15 @@ from typing import Any
 
 import numpy as np
 
-from .errors import CrcError
-from .series import as_series, fill_gaps, is_many
+from .errors import CrcError, CrcWarning
+from .series import as_series, column_names, fill_gaps, is_many, unnamed
 
 Label = bool | int | float | str
 MIN_SAMPLES = 50
 MIN_SEQUENCES = 10
 MAX_CLASSES = 256
 LEAD = 400  # samples that bring a reservoir to its state in the middle of a series
-MANY_SERIES = 20  # from this many on, whole series are set aside rather than the end of each
+MANY_SERIES = 20  # from this many on, the last series are set aside rather than the end of each
 
 
 @dataclass(frozen=True)
@@ -67,7 +68,8 @@ class Examples:
 
     def excerpt(self, rows: int) -> "Examples":
         """About `rows` rows at most, evenly spread: stretches of a series, or whole sequences."""
-        share = min(rows / len(self), 1)
+        if (share := rows / len(self)) >= 1:
+            return self
         if self.classes:
             return self.subset(~self.aside(1 - share, seed=0))
         stretch = len(self) / max(rows // (2 * LEAD), 1)
@@ -80,10 +82,11 @@ class Examples:
         """
         rng = np.random.default_rng(seed)
         if self.classes:
-            order = np.lexsort((rng.random(len(self)), self.truth))
+            alone = np.bincount(self.truth)[self.truth] == 1
+            order = np.lexsort((rng.random(len(self)), self.truth, alone))
             place = np.empty(len(self))
             place[order] = ((np.arange(len(self)) + 0.5) * fraction) % 1
-            place[np.bincount(self.truth)[self.truth] == 1] = np.inf
+            place[alone] = np.inf
         else:
             groups = self.series_of_rows * (len(self.inputs) < MANY_SERIES)
             counts = np.bincount(groups)
@@ -126,6 +129,8 @@ class Examples:
                 f"{len(self)} rows with a target are too few. Give {MIN_SAMPLES} or more."
             )
         for name, spread in zip(self.target_names, np.ptp(self.truth, axis=0), strict=True):
+            if spread and not 1e-100 < spread < 1e100:
+                raise CrcError(f"The target {name!r} spans {spread:.0e}. Give it in other units.")
             if not spread:
                 raise CrcError(
                     f"The target {name!r} is constant in the rows to train on, so there is nothing "
@@ -147,17 +152,26 @@ def examples(
     The first `warmup` samples of a series get no answer (by default a twentieth, up to 100).
     With `like`, the data is for testing what was trained on those examples.
     """
-    inputs, gaps = fill_gaps(as_series(x, "inputs"))
-    names = _names(input_names, "u", inputs[0].shape[1])
+    x_columns = like.input_names if like else column_names(x)
+    y_columns = like.target_names if like else column_names(y)
+    inputs, gaps = fill_gaps(as_series(x, "inputs", names=x_columns))
+    names = _names(input_names, None if like else x_columns, "u", inputs[0].shape[1])
     if is_many(x) and not is_many(y) and _is_flat(y):
         classes, truth = _classes(y, len(inputs), like.classes if like else None)
         ends = np.cumsum([len(each) for each in inputs]) - 1
         found = Examples(inputs, ends, truth, names, (), classes, gaps)
     else:
-        rows, truth = _targets(as_series(y, "targets", many=is_many(x)), inputs, warmup)
-        found = Examples(
-            inputs, rows, truth, names, _names(target_names, "y", truth.shape[1]), None, gaps
-        )
+        targets = as_series(y, "targets", many=is_many(x), names=y_columns)
+        rows, truth = _targets(targets, inputs, warmup)
+        answers = _names(target_names, None if like else y_columns, "y", truth.shape[1])
+        found = Examples(inputs, rows, truth, names, answers, None, gaps)
+        if not is_many(x) and np.ndim(y) == 1 and len(names) > 3 and _looks_like_labels(truth):
+            warnings.warn(
+                f"x was read as one series of {len(names)} channels, and y as a quantity. If each "
+                "row is a sequence with a label, pass x[:, :, None].",
+                CrcWarning,
+                stacklevel=3,
+            )
     if like and (given := _shape(found)) != (wanted := _shape(like)):
         raise CrcError(f"The test data has {given}, but the training data has {wanted}.")
     return found
@@ -172,8 +186,16 @@ def _is_flat(y: Any) -> bool:
     return np.asarray(y, object).ndim == 1 and all(np.ndim(each) == 0 for each in y)
 
 
-def _names(given: Sequence[str] | None, prefix: str, count: int) -> tuple[str, ...]:
-    names = tuple(map(str, given)) if given else tuple(f"{prefix}{i}" for i in range(count))
+def _looks_like_labels(truth: np.ndarray) -> bool:
+    return np.array_equal(truth, np.rint(truth)) and len(np.unique(truth)) <= 32
+
+
+def _names(
+    given: Sequence[str] | None, columns: Sequence[str] | None, prefix: str, count: int
+) -> tuple[str, ...]:
+    names = tuple(map(str, () if given is None else given)) or tuple(
+        columns or unnamed(prefix, count)
+    )
     if len(names) != count or len(set(names)) != count:
         raise CrcError(f"{count} channel(s) need as many different names, not {list(names)}.")
     return names

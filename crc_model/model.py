@@ -92,7 +92,7 @@ class Model:
 
     def codes(self, x: Any, free: int = 0) -> list[np.ndarray]:
         """Users' data as input codes, with a warning for whatever had to be changed."""
-        series, gaps = fill_gaps(as_series(x, "inputs"))
+        series, gaps = fill_gaps(as_series(x, "inputs", names=[c.name for c in self.inputs]))
         if (channels := series[0].shape[1]) != len(self.inputs):
             raise CrcError(
                 f"The design takes {len(self.inputs)} input channel(s), not {channels}. Give "

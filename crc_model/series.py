@@ -1,5 +1,6 @@
 """Users' arrays as lists of (time, channels) series. Shapes are checked here and nowhere else."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -17,22 +18,41 @@ def is_many(data: Any) -> bool:
         return array.ndim == 3 or ragged
     first = data[0] if data else 0
     if isinstance(first, list | tuple):
-        return bool(first) and np.ndim(first[0]) > 0
+        ragged = any(isinstance(row, list | tuple) and len(row) != len(first) for row in data)
+        return ragged or (bool(first) and np.ndim(first[0]) > 0)
     return np.ndim(first) > 0
 
 
-def as_series(data: Any, what: str, *, many: bool | None = None) -> list[np.ndarray]:
-    """`data` as float64 arrays of equally many channels. NaN marks a missing value."""
+def column_names(data: Any) -> list[str] | None:
+    """Those of a data frame, or of the first in a list."""
+    table = data[0] if isinstance(data, list | tuple) and data else data
+    return [str(name) for name in table.columns] if hasattr(table, "columns") else None
+
+
+def unnamed(prefix: str, count: int) -> tuple[str, ...]:
+    return tuple(f"{prefix}{index}" for index in range(count))
+
+
+def as_series(
+    data: Any, what: str, *, many: bool | None = None, names: Sequence[str] | None = None
+) -> list[np.ndarray]:
+    """`data` as float64 arrays of equally many channels. NaN marks a missing value.
+
+    A data frame gives its columns `names`, unless those were never more than numbers.
+    """
     many = is_many(data) if many is None else many
+    if data is None or np.isscalar(data):
+        raise CrcError(f"The {what} must be an array or a list of arrays, not {data!r}.")
     found = []
-    for item in (np.asarray(data) if hasattr(data, "shape") else data) if many else [data]:
+    for item in (np.asanyarray(data) if hasattr(data, "shape") else data) if many else [data]:
+        item = _columns(item, names, what) if names and hasattr(item, "columns") else item
         try:
-            array = np.asarray(item)
+            array = np.asanyarray(item)
             if np.iscomplexobj(array):
                 raise TypeError("give the real and imaginary parts as two channels")
             if array.dtype.kind in "Mm":
                 raise TypeError("leave out dates and times")
-            array = array.astype(np.float64, copy=False)
+            array = np.asarray(np.ma.filled(array.astype(np.float64, copy=False), np.nan))
         except (TypeError, ValueError) as error:
             raise CrcError(
                 f"The {what} must be real numbers by time and channel: {error}. To classify, "
@@ -55,6 +75,18 @@ def as_series(data: Any, what: str, *, many: bool | None = None) -> list[np.ndar
             "Time must be the first axis: are they transposed?"
         )
     return found
+
+
+def _columns(frame: Any, names: Sequence[str], what: str) -> Any:
+    columns = {str(column): column for column in frame.columns}
+    if not (missing := [name for name in names if name not in columns]):
+        return frame[[columns[name] for name in names]]
+    if tuple(names) in (unnamed(prefix, len(names)) for prefix in ("u", "y", "")):
+        return frame
+    raise CrcError(
+        f"The {what} have no column {missing[0]!r}. Give the columns {list(names)}, or an array "
+        "in that order."
+    )
 
 
 def fill_gaps(series: list[np.ndarray]) -> tuple[list[np.ndarray], int]:

@@ -1,7 +1,10 @@
 """Run an outside program, and pass on its own words if it fails."""
 
+import os
+import signal
 import subprocess
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from crc_model.errors import CrcError
@@ -15,7 +18,7 @@ class ToolError(CrcError):
 
 def run(tool: str, command: Sequence[str], folder: Path) -> str:
     """All that the command printed."""
-    done = subprocess.run(
+    with subprocess.Popen(
         command,
         cwd=folder,
         stdin=subprocess.DEVNULL,
@@ -23,8 +26,16 @@ def run(tool: str, command: Sequence[str], folder: Path) -> str:
         stderr=subprocess.STDOUT,
         encoding="utf-8",
         errors="replace",
-        check=False,
-    )
-    if done.returncode:
-        raise ToolError(tool, done.returncode, done.stdout)
-    return done.stdout
+        start_new_session=True,
+    ) as process:
+        try:
+            log, _ = process.communicate()
+        except BaseException:
+            process.kill()
+            if os.name == "posix":  # Verilator starts make and compilers of its own
+                with suppress(ProcessLookupError):
+                    os.killpg(process.pid, signal.SIGKILL)
+            raise
+    if process.returncode:
+        raise ToolError(tool, process.returncode, log)
+    return log

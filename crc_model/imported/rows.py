@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..integer import Edge
-from ..readout.rounding import few_digits, round_weights, whole_numbers
+from ..readout.rounding import Rounder, few_digits, whole_numbers
 from ..readout.scores import WEIGHT_LUTS
 from ..readout.stream import weight_edges
 
@@ -39,8 +39,8 @@ class Row:
             return [], self.mean
         widths, hessian = self.widths[kept].tolist(), hessian[np.ix_(kept, kept)]
         order = np.argsort(-np.abs(ideal) * np.sqrt(hessian.diagonal()), kind="stable")
-        found, _ = round_weights(
-            ideal, hessian, order, lambda at, best: few_digits(best, widths[at], price)
+        found, _ = Rounder(hessian, order)(
+            ideal, lambda at, best: few_digits(best, widths[at], price)
         )
         edges, bias = [], self.mean
         for at, weight, width in zip(kept, found, widths, strict=True):
@@ -56,8 +56,8 @@ class Row:
             return [], self.mean, 0.0
         hessian = self.covariance + STEADYING * np.eye(len(self.ideal))
         order = np.argsort(np.abs(self.ideal) * np.sqrt(hessian.diagonal()), kind="stable")
-        found, cost = round_weights(
-            self.ideal, hessian, order, lambda _, best: whole_numbers(best, price * WEIGHT_LUTS)
+        found, cost = Rounder(hessian, order)(
+            self.ideal, lambda _, best: whole_numbers(best, price * WEIGHT_LUTS)
         )
         terms = zip(self.sources.tolist(), found.tolist(), self.delays.tolist(), strict=True)
         edges = [Edge(source, int(weight), delay) for source, weight, delay in terms if weight]

@@ -14,27 +14,28 @@ MAX_DIGITS = 6
 Choices = Callable[[int, np.ndarray], tuple[np.ndarray, np.ndarray]]
 
 
-def round_weights(
-    ideal: np.ndarray, hessian: np.ndarray, order: np.ndarray, choices: Choices
-) -> tuple[np.ndarray, float]:
-    """Beam search for the least ``error @ hessian @ error + penalties``, which it also returns."""
-    backwards = order[::-1]
-    factor = cholesky(hessian[np.ix_(backwards, backwards)])[::-1, ::-1].copy()
-    beam = int(np.clip(BEAM_WORK // len(order), 2, 48))
-    wanted, totals = ideal[order], np.zeros(1)
-    chosen = np.zeros((1, len(order)))
-    for step, index in enumerate(order):
-        stiffness = factor[step, step]
-        best = wanted[step] - (chosen[:, :step] - wanted[:step]) @ factor[step, :step] / stiffness
-        values, penalties = choices(index, best)
-        costs = totals[:, None] + (stiffness * (values - best[:, None])) ** 2 + penalties
-        totals, kept = np.unique(costs, return_index=True)
-        totals, kept = totals[:beam], kept[:beam]
-        chosen = chosen[kept // costs.shape[1]]
-        chosen[:, step] = values.ravel()[kept]
-    rounded = np.empty(len(order))
-    rounded[order] = chosen[0]
-    return rounded, float(totals[0])
+class Rounder:
+    """Beam search, in `order`, for the least ``error @ hessian @ error + penalties``."""
+
+    def __init__(self, hessian: np.ndarray, order: np.ndarray) -> None:
+        self.order, backwards = order, order[::-1]
+        self.factor = cholesky(hessian[np.ix_(backwards, backwards)])[::-1, ::-1].copy()
+
+    def __call__(self, ideal: np.ndarray, choices: Choices) -> tuple[np.ndarray, float]:
+        """The rounded weights, and their cost."""
+        wanted, totals, chosen = ideal[self.order], np.zeros(1), np.zeros((1, len(ideal)))
+        beam = int(np.clip(BEAM_WORK // len(ideal), 2, 48))
+        for step, (index, row) in enumerate(zip(self.order, self.factor, strict=True)):
+            best = wanted[step] - (chosen[:, :step] - wanted[:step]) @ row[:step] / row[step]
+            values, penalties = choices(index, best)
+            costs = totals[:, None] + (row[step] * (values - best[:, None])) ** 2 + penalties
+            totals, kept = np.unique(costs, return_index=True)
+            totals, kept = totals[:beam], kept[:beam]
+            chosen = chosen[kept // costs.shape[1]]
+            chosen[:, step] = values.ravel()[kept]
+        rounded = np.empty(len(ideal))
+        rounded[self.order] = chosen[0]
+        return rounded, float(totals[0])
 
 
 @numba.njit(cache=True, nogil=True)

@@ -11,7 +11,7 @@ from ..examples import Examples
 from ..integer import Argmax, Edge, Node, Saturate
 from ..model import Model
 from .fit import Fit, cross_entropy, logistic, soft_targets, standardise
-from .rounding import round_weights, whole_numbers
+from .rounding import Rounder, whole_numbers
 from .states import States
 
 WEIGHT_LUTS = 2.3  # a sixth of a table and of its adder
@@ -114,11 +114,13 @@ def _round(
         np.arange(free, len(ideal)),
     )
 
+    rounder = Rounder(hessian, order)
+
     def attempt(step: float) -> tuple[float, float, np.ndarray, np.ndarray]:
         def choices(index: int, best: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
             return whole_numbers(best, price * WEIGHT_LUTS / step**2 * (index < free))
 
-        found, _ = round_weights(ideal / step, hessian, order, choices)
+        found, _ = rounder(ideal / step, choices)
         table = np.insert(found.reshape(count + 1, classes - 1), base, 0, axis=1)
         loss = cross_entropy(design.T @ table * step, targets)
         centred = (table - table.mean(1, keepdims=True))[:-1] * spreads[:, None] * step

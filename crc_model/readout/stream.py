@@ -12,7 +12,7 @@ from ..examples import Examples
 from ..integer import Edge, Node, Stream
 from ..model import Codec, Model
 from .fit import least_squares, standardise
-from .rounding import few_digits, round_weights
+from .rounding import Rounder, few_digits
 from .states import States
 
 SCALES = 6  # output steps tried within an octave; each lines the digits up differently
@@ -35,8 +35,8 @@ def stream_readout(
     def rounded(weights: np.ndarray, step: float) -> tuple[float, float, np.ndarray]:
         digits = partial(few_digits, price=price / step**2)
         order = np.argsort(-np.abs(weights), kind="stable")
-        found, cost = round_weights(
-            weights / spreads / step, hessian, order, lambda at, ideal: digits(ideal, widths[at])
+        found, cost = Rounder(hessian, order)(
+            weights / spreads / step, lambda at, ideal: digits(ideal, widths[at])
         )
         return cost * step**2, step, found
 

@@ -19,7 +19,7 @@ from .finish import Finished, Finisher
 from .force import force
 from .growth import Growth, Setting
 from .inputs import channels
-from .objective import LEAST_LOSS, Objective
+from .objective import LEAST_LOSS, Objective, stream_error
 from .reservoir import MAX_DELAY, Reservoir
 from .trials import OVERSHOOT, merit
 
@@ -86,7 +86,8 @@ class LoopTrials:
         self.loop, self.luts, self.effort, self.options = loop, luts, effort, options
         self.seed, self.tick, self.channels = seed, tick, channels(data)
         train, check = data.split(1 / FOLDS, seed)
-        self.train, self.check = train.excerpt(effort.rows), check.excerpt(effort.rows // 2)
+        # A loop may remember for any length of time, so it is judged from each series' start.
+        self.train, self.check = train.excerpt(effort.rows), check
         self.deviations = data.truth.std(0)
 
     def trial(
@@ -134,6 +135,4 @@ class LoopTrials:
             errors = np.minimum(np.maximum.accumulate(tracking_errors(model, check), axis=1), 1)
             lasts = free_run(model, check, VALIDATION_STEPS).alive
             return float(np.exp(np.log(errors + 1e-8).mean())) * (1 if lasts else DEAD)
-        codes, _ = model.encode([x[:, : len(model.inputs)] for x in check.inputs])
-        errors = (model.run(codes)[check.rows] - check.truth) / self.deviations
-        return Objective(np.zeros_like(errors), False).error(errors)
+        return stream_error(model, check, self.deviations)

@@ -137,4 +137,5 @@ class Finisher:
         if signal >= reservoir.first:
             reservoir.neurons["exponent"][signal - reservoir.first] -= len(noise) - 1
         reservoir.signals[changed] = saved
+        noise += [noise[-1] * 4**bits for bits in range(1, width - len(noise) + 1)]
         return np.maximum.accumulate(noise)

@@ -13,6 +13,7 @@ from .proposals import Proposals
 from .reservoir import Reservoir
 
 ELITE = 12
+VITAL = 4
 MAX_FEATURES = 300
 
 
@@ -98,8 +99,12 @@ class Growth:
         self._refit(np.delete(self.fit.features, index, 0), np.delete(self.fit.weights, index, 0))
 
     def shrink(self, luts: float) -> None:
+        """Stops at a feature that is vital: fewer bits are then the better way to save."""
         while self.prices.total > luts and len(self.reservoir.features) > 1:
-            self.remove(int(self.bargains().argmin()))
+            weakest = int(self.bargains().argmin())
+            if self.fit.worth()[weakest] > VITAL * self.fit.objective:
+                break
+            self.remove(weakest)
 
     def outputs(self, rows: np.ndarray) -> np.ndarray:
         values = self.reservoir.values(self.reservoir.features, rows)

@@ -6,9 +6,20 @@ import numpy as np
 from scipy.special import softmax
 
 from ..examples import Examples
+from ..model import Model
 from ..readout.fit import Fit, least_squares, logistic, soft_targets, standardise
 
 LEAST_LOSS = 1e-9  # the inputs' own resolution
+
+
+def squared_error(errors: np.ndarray) -> float:
+    return float(np.sum(errors**2) / len(errors)) + 10 * LEAST_LOSS
+
+
+def stream_error(model: Model, data: Examples, deviations: np.ndarray) -> float:
+    """A finished model's validation error. It ignores any inputs past its own."""
+    codes, _ = model.encode([x[:, : len(model.inputs)] for x in data.inputs])
+    return squared_error((model.run(codes)[data.rows] - data.truth) / deviations)
 
 
 @dataclass(frozen=True)
@@ -33,7 +44,7 @@ class Objective:
         Scores are first scaled to their best, as their scale changes no decision.
         """
         if not self.classifier:
-            return float(np.sum((outputs - self.targets) ** 2) / len(outputs)) + 10 * LEAST_LOSS
+            return squared_error(outputs - self.targets)
         right = self.targets == self.targets.max(1, keepdims=True)
         chances = softmax(outputs * np.array([1, 1.5, 2.2])[:, None, None], 2)
         return float(np.sum((chances - right) ** 2, (1, 2)).min() / len(outputs)) + 0.01

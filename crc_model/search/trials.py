@@ -14,7 +14,7 @@ from .finish import Finished, Finisher
 from .growth import Growth, Setting
 from .inputs import Channel
 from .jitter import jittered
-from .objective import Objective
+from .objective import Objective, stream_error
 from .reservoir import Reservoir, Snapshot
 
 THRIFT = 0.04  # twice the LUTs must remove about 3% of the squared error
@@ -136,9 +136,8 @@ class Trials:
 def _error(finished: Finished, train: Examples, check: Examples) -> float:
     """The integer network's own validation error."""
     model = finished.model
-    codes, _ = model.encode(check.inputs)
     if not check.classes:
-        errors = (model.run(codes)[check.rows] - check.truth) / (train + check).truth.std(0)
-        return Objective(np.zeros_like(errors), False).error(errors)
+        return stream_error(model, check, (train + check).truth.std(0))
+    codes, _ = model.encode(check.inputs)
     scores = kernel.run(model.network, codes, model.network.head.outputs, last=True)
     return Objective.of(check).error(scores * finished.logit)

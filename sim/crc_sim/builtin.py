@@ -1,6 +1,7 @@
 """A core in Amaranth's Python simulator, which needs no other program."""
 
 from collections import deque
+from collections.abc import Callable
 from contextlib import nullcontext
 from pathlib import Path
 
@@ -13,7 +14,12 @@ from crc_hdl.components.core import Probe
 from .vectors import Mismatch, Origin, Vectors
 
 
-def simulate_core(core: Core, vectors: Vectors, vcd: Path | None = None) -> None:
+def simulate_core(
+    core: Core,
+    vectors: Vectors,
+    vcd: Path | None = None,
+    progress: Callable[[float], None] = lambda done: None,
+) -> None:
     """Raise `Mismatch` at the first difference, at the ports or at any node."""
     top = Module()
     top.domains.sync = domain = ClockDomain()
@@ -49,6 +55,7 @@ def simulate_core(core: Core, vectors: Vectors, vcd: Path | None = None) -> None
                 elif waiting and context.get(probes[0].valid):
                     check_nodes(context, probes, waiting.popleft())
             vectors.check(now, context.get(core.out_valid), context.get(core.out_data))
+            progress(now / len(vectors.cycles))
             await context.tick()
 
     simulator.add_testbench(bench)

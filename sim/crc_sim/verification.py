@@ -1,6 +1,7 @@
 """The whole check: Amaranth's simulator always, and a Verilog simulator if there is one."""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -33,6 +34,7 @@ def verify(
     verilog: Verilog,
     real: Sequence[np.ndarray] = (),
     *,
+    thorough: bool = False,
     simulator: str | None = None,
     vcd: Path | None = None,
     progress: Progress = silent,
@@ -40,7 +42,8 @@ def verify(
     """Raise `Mismatch` at the first difference; else tell how many samples each simulator ran.
 
     Amaranth's simulator checks every node on a short stimulus. The Verilog simulator checks the
-    ports on a longer one, and on all of `real`. Naming "amaranth" makes that run all of `real`.
+    ports on a longer one, and on all of `real`. Amaranth's runs all of `real` if it is named,
+    or if `thorough` and there is no other.
     """
     if simulator not in (None, "amaranth", *COMMANDS):
         raise CrcError(f"{simulator!r} is no simulator. Choose amaranth, {' or '.join(COMMANDS)}.")
@@ -50,14 +53,16 @@ def verify(
     if real and isinstance(network.head, Argmax):
         whole = [Run("data", real)]
 
-    progress("Simulating in Amaranth", 0)
-    runs = stress(network, real, samples=int(np.clip(AMARANTH_WORK / operations, 100, 1000)))
-    vectors = Vectors(network, core.latency, runs + whole if simulator == "amaranth" else runs)
-    simulate_core(core, vectors, vcd)
-    checked = {"amaranth": vectors.samples}
-
     if simulator is None and (installed := installed_simulators()):
         simulator = installed[-1 if sum(map(len, real)) * operations > ICARUS_WORK else 0]
+    alone = simulator == "amaranth" or (simulator is None and thorough)
+
+    runs = stress(network, real, samples=int(np.clip(AMARANTH_WORK / operations, 100, 1000)))
+    vectors = Vectors(network, core.latency, runs + whole if alone else runs)
+    step = "Simulating in Amaranth" + " (Icarus or Verilator would be faster)" * alone
+    simulate_core(core, vectors, vcd, partial(progress, step))
+    checked = {"amaranth": vectors.samples}
+
     if simulator in COMMANDS:
         progress(f"Simulating in {simulator.title()}", 0)
         vectors = Vectors(

@@ -10,10 +10,11 @@ import pytest
 import crc_fpga
 from tasks import QUICK, shapes, squares
 
+COMMAND = [sys.executable, "-c", "from crc_fpga.cli import main; main()"]
+
 
 def run(folder, line):
-    command = [sys.executable, "-c", "from crc_fpga.cli import main; main()", *line.split()]
-    return subprocess.run(command, cwd=folder, capture_output=True, text=True)
+    return subprocess.run([*COMMAND, *line.split()], cwd=folder, capture_output=True, text=True)
 
 
 def write_table(path, header, *columns):
@@ -63,6 +64,18 @@ def test_a_generator_runs_on_after_its_data(tmp_path):
     assert np.abs(np.loadtxt(tmp_path / "y.csv", skiprows=1)[999:] - wave[1000:]).max() < 0.1
 
 
+def test_a_terminated_compile_leaves_the_earlier_design_whole(regressor, tmp_path):
+    regressor.save(tmp_path / "out")
+    before = {path: path.read_bytes() for path in tmp_path.rglob("*.*")}
+    command = [*COMMAND, "compile", "narma10", "-o", "out"]
+    with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, text=True) as process:
+        assert "Comparing" in process.stderr.readline()
+        process.terminate()
+        assert "Traceback" not in process.stderr.read()
+    assert process.returncode > 0
+    assert {path: path.read_bytes() for path in tmp_path.rglob("*.*")} == before
+
+
 def test_predict_writes_a_label_for_each_sequence(classifier, tmp_path):
     classifier.save(tmp_path / "out")
     x = np.array([each[:12] for each in shapes(1, 9)[0]]).clip(-2, 2)
@@ -85,6 +98,7 @@ def test_predict_writes_a_label_for_each_sequence(classifier, tmp_path):
         ("compile table.csv -o table.csv", "not a folder"),
         ("predict nowhere table.csv -o y.csv", "Cannot read"),
         ("predict out x.npy --free 5 -o y.csv", "Only a generator"),
+        ("verify out table.csv --vcd table.csv", "would destroy"),
         ("predict out table.csv -o table.csv", "would destroy"),
     ],
 )

@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import crc_fpga
@@ -41,7 +42,27 @@ def test_a_classifier_gives_the_users_labels(classifier):
     x, labels = shapes(1)
     assert np.mean(classifier.predict(x) == labels) > 0.9
     assert classifier.predict(x[0]) == classifier.predict(x)[0]
-    assert classifier.verify(x)["amaranth"] > 0
+
+
+@pytest.mark.filterwarnings("ignore::crc_fpga.CrcWarning")
+def test_verify_runs_all_the_data_even_with_no_verilog_simulator(classifier, monkeypatch):
+    x = shapes(1, 30)[0]
+    monkeypatch.setenv("PATH", "")
+    few, more = classifier.verify(x[:1]), classifier.verify(x)
+    assert list(more) == ["amaranth"]
+    assert more["amaranth"] - few["amaranth"] >= sum(map(len, x[1:]))
+
+
+def test_data_frames_are_matched_by_name(monkeypatch):
+    monkeypatch.setattr(Design, "size", lambda *_: Size(1, 1, 1))
+    x, y = squares(0)
+    frame = pd.DataFrame(x, columns=["a", "b"])
+    shuffled = frame.assign(other=0)[["other", "b", "a"]]
+    design = crc_fpga.compile(frame, y, test=(shuffled, y), luts=150, effort=QUICK)
+    assert design.report.scores["nrmse"] < 0.2
+    assert np.array_equal(design.predict(shuffled), design.predict(x))
+    with pytest.raises(CrcError, match="no column 'a'"):
+        design.predict(frame[["b"]])
 
 
 def test_a_sequence_that_the_hardware_cannot_take_is_refused(classifier):
@@ -125,12 +146,17 @@ def test_verify_fails_on_edited_verilog_with_no_verilog_simulator(regressor, tmp
         crc_fpga.load(tmp_path).verify(simulator="amaranth")
 
 
-def test_an_edited_model_is_refused(regressor, tmp_path):
+@pytest.mark.parametrize(
+    ("name", "old", "new"),
+    [("model.json", '"weight": 1,', '"weight": 3,'), ("design.json", '"lsb": 0', '"lsb": 1')],
+)
+def test_an_edited_file_is_neither_loaded_nor_replaced(regressor, tmp_path, name, old, new):
     regressor.save(tmp_path)
-    path = tmp_path / "model.json"
-    path.write_text(path.read_text().replace('"weight": 1,', '"weight": 3,', 1))
+    (tmp_path / name).write_text((tmp_path / name).read_text().replace(old, new, 1))
     with pytest.raises(CrcError, match="has been edited"):
         crc_fpga.load(tmp_path)
+    with pytest.raises(CrcError, match="has been edited"):
+        regressor.save(tmp_path)
 
 
 def test_saving_replaces_only_what_was_written_before(regressor, classifier, tmp_path):

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from crc_model.baseline import linear_baseline
-from crc_model.errors import CrcError
+from crc_model.errors import CrcError, CrcWarning
 from crc_model.examples import examples
 from tasks import shapes
 
@@ -49,6 +49,22 @@ def test_gaps_hold_the_last_input_and_rows_without_a_target_are_left_out():
     assert (data.gaps, data.rows.tolist()) == (2, [0, 2, 3])
 
 
+def test_masked_values_are_gaps_and_ragged_lists_are_sequences():
+    masked = np.ma.masked_equal([1, -9999, 3], -9999)
+    assert examples(masked, RAMP[:3]).inputs[0].ravel().tolist() == [1, 1, 3]
+    assert examples([[1, 2, 3], [4, 5]], ["a", "b"]).lengths.tolist() == [3, 2]
+
+
+def test_rows_that_look_like_labelled_sequences_are_pointed_out():
+    with pytest.warns(CrcWarning, match="one series of 20 channels"):
+        examples(RAMP.reshape(50, 20), np.arange(50) % 2)
+
+
+def test_a_class_of_one_stays_in_training():
+    kept, aside = examples([RAMP] * 10, ["a"] + ["b"] * 9).split(0.1, seed=0)
+    assert aside.truth.tolist() == [1] and 0 in kept.truth
+
+
 def test_the_baseline_solves_a_linear_task():
     x = np.random.default_rng(0).normal(size=800)
     train, test = examples(x, np.convolve(x, [1, -2, 0.5])[:800]).split(0.2, 0)
@@ -66,6 +82,8 @@ def test_the_baseline_solves_a_linear_task():
         (["a"] * 60, RAMP[:60], "must be real numbers"),
         (RAMP + np.inf, RAMP, "infinite"),
         (RAMP * np.nan, RAMP, "has no value"),
+        ([RAMP], None, "not None"),
+        (RAMP, RAMP * 1e200, "other units"),
         ([], [], "at least one sample"),
         (np.zeros((2, 5000)), RAMP[:2], "transposed"),
         ([RAMP] * 12, ["a"] * 12, "two classes"),

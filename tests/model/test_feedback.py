@@ -40,6 +40,12 @@ def test_a_resonator_is_learnt_with_feedback(feedback):
     assert model.score(resonator(1, 4000))["nrmse"] < 0.15
 
 
+def test_a_memory_of_a_thousand_samples_is_learnt_with_feedback():
+    x = np.random.default_rng(1).normal(size=4000)
+    train, test = examples(x, lfilter([1], [1, -0.999], x)).split(0.1, 0)
+    assert search(train, 300, effort=QUICK).within(300).score(test)["nrmse"] < 0.3
+
+
 def test_feedback_stays_out_where_it_is_of_no_use_or_forbidden():
     assert not search(examples(*squares(0)), 150, effort=QUICK).within(150).network.feeds_back
     assert not search(resonator(0), 99, effort=QUICK, feedback="off").within(99).network.feeds_back

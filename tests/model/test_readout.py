@@ -5,7 +5,7 @@ import pytest
 from sklearn.linear_model import LogisticRegression, Ridge
 
 from crc_model.readout.fit import least_squares, logistic, standardise
-from crc_model.readout.rounding import round_weights, whole_numbers
+from crc_model.readout.rounding import Rounder, whole_numbers
 
 RNG = np.random.default_rng(0)
 FEATURES = standardise(RNG.normal(size=(6, 6)) @ RNG.normal(size=(6, 300)))[0]
@@ -34,6 +34,6 @@ def test_gain_and_worth_are_what_refitting_gives():
 
 def test_nearly_equal_features_take_up_each_others_rounding_errors():
     hessian, ideal = np.ones((8, 8)) + 1e-4 * np.eye(8), np.full(8, 2.375)
-    found, cost = round_weights(ideal, hessian, np.arange(8), lambda _, x: whole_numbers(x, 0))
+    found, cost = Rounder(hessian, np.arange(8))(ideal, lambda _, x: whole_numbers(x, 0))
     assert found.sum() == 19 != np.rint(ideal).sum()
     assert cost == pytest.approx((found - ideal) @ hessian @ (found - ideal))

@@ -63,6 +63,13 @@ def test_luts_that_buy_nothing_are_not_spent():
     assert lower(model.network).cost.luts < 300
 
 
+@pytest.mark.parametrize("luts", [60, 150])
+def test_a_small_budget_costs_bits_and_not_a_vital_neuron(luts):
+    wave = np.sin(0.3 * np.arange(801))
+    model = found(wave[:400], wave[1:401], luts)
+    assert model.score(examples(wave[400:-1], wave[401:]))["nrmse"] < 0.02
+
+
 def test_the_seed_alone_decides(monkeypatch):
     first = found(*squares(0), 150)
     monkeypatch.setattr(jobs, "MAX_THREADS", 1)
