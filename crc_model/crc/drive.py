@@ -1,6 +1,7 @@
 """Run a floating-point network over examples, a piece at a time and many sequences at once."""
 
 from collections.abc import Iterator
+from functools import cached_property
 from typing import NamedTuple
 
 import numba
@@ -73,11 +74,16 @@ class Drive:
             found[slots] = signals
         return found
 
-    def sample(self, esn: Esn, widths: Widths | None = None) -> np.ndarray:
+    def sample(self, esn: Esn) -> np.ndarray:
         """The signals at moments all along the series, not only where there is an answer."""
-        total = self.data.lengths.sum()
+        total = self._few.data.lengths.sum()
         rows = np.random.default_rng(0).choice(total, min(total, SAMPLE_ROWS), replace=False)
-        return self.signals(esn, widths, rows)
+        return self._few.signals(esn, None, rows)
+
+    @cached_property
+    def _few(self) -> "Drive":
+        many = self.data.classes and len(self.data) > LANES and self.data.lengths.mean() > LANES
+        return Drive(self.data.excerpt(LANES), self.scaling) if many else self
 
     def _batch(self, members: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Inputs as (time, channels, lanes), and where each is in all the samples end to end."""
@@ -130,7 +136,7 @@ def _advance(
     sums, fine, input_fine = len(biases) // units, levels[0], levels[1]
     half, highest = real(0.5), real(1 - 1 / fine) if fine else real(1)
     seen = np.empty((channels + units, lanes), inputs.dtype)  # what the connections carry
-    total, level = np.empty(lanes, inputs.dtype), np.empty(lanes, inputs.dtype)
+    total = np.empty(lanes, inputs.dtype)
     found, row = np.empty((wanted.sum(), channels + units)), 0
     for step in range(steps):
         for channel in range(channels):
@@ -139,12 +145,13 @@ def _advance(
                 code = min(max(np.rint(value * input_fine), -input_fine), input_fine - real(1))
                 seen[channel, k] = code / input_fine if fine else value
         for unit in range(units):
+            rate = rates[unit]
             for k in range(lanes):
-                value = state[unit, k]
-                seen[channels + unit, k] = np.floor(value * fine) / fine if fine else value
+                value = np.floor(state[unit, k] * fine) / fine if fine else state[unit, k]
+                seen[channels + unit, k] = value
+                state[unit, k] -= rate * value
         for unit in range(units):
-            for k in range(lanes):
-                level[k] = 0
+            rate = rates[unit]
             for each in range(unit * sums, (unit + 1) * sums):
                 bias = biases[each]
                 for k in range(lanes):
@@ -157,10 +164,8 @@ def _advance(
                     limit, slope = clips[clip, 0], clips[clip, 1]
                     for k in range(lanes):
                         value = min(max(total[k], -limit), limit * highest) * slope
-                        level[k] += np.floor(value * fine + half) / fine if fine else value
-            rate = rates[unit]
-            for k in range(lanes):
-                state[unit, k] += rate * (level[k] - seen[channels + unit, k])
+                        level = np.floor(value * fine + half) / fine if fine else value
+                        state[unit, k] += rate * level
         for k in range(lanes):
             if wanted[step, k]:
                 found[row, :channels] = seen[:channels, k]

@@ -84,7 +84,7 @@ def train(
     A classifier will take sequences of all `lengths`: by default those in `data`.
     """
     settings = settings or Settings()
-    data.check_trainable()
+    data.check_trainable(share=0.7)
     if not np.ptp(np.concatenate(data.inputs), axis=0).any():
         raise CrcError("Every input is constant, so there is nothing to learn. Choose others.")
     if not settings.baseline:  # a missing extra should fail now, not after the search

@@ -11,7 +11,7 @@ from .echo import has_echo_states
 from .esn import Esn
 from .ridge import Gram
 
-STEP = 0.7  # the least share of the neurons that one step keeps
+STEP = 0.55  # the least share of the neurons that one step keeps
 SPARES = (0, 2)  # how many connections a mended neuron may gain
 CALMING = 0.8
 

@@ -3,11 +3,13 @@
 from collections.abc import Callable
 
 import numpy as np
+from scipy.linalg.blas import dger
 
 from .hsic import dependence, strongest
 
+SHORTLIST = 12
 PER_ROUND = 4
-HSIC_ROWS = 4000  # kernel rows a round; short data is dealt into blocks several times
+HSIC_ROWS = 2000  # kernel rows a round; short data is dealt into blocks several times
 SPENT = 1e-12  # of its variance: a neuron with less left repeats those that are kept
 
 # From what is left of the candidates and of the targets: the next few columns, best first.
@@ -25,6 +27,8 @@ def repeated_hsic_lasso(
     """One path ends after a few neurons, as all tell much the same about the targets.
 
     So it starts again on the residual. With `labels`, the first round has the delta kernel.
+    HSIC counts any dependence but a readout is linear, so of each path's neurons only the few
+    that lower the residual most are kept.
     """
     rng, permutations = np.random.default_rng(seed), max(min(HSIC_ROWS // len(states), 8), 1)
 
@@ -33,8 +37,10 @@ def repeated_hsic_lasso(
         wanted, labels = residual if labels is None else labels, None
         rows = rng.permutation(len(candidates))[:HSIC_ROWS]
         found = dependence(candidates[rows], wanted[rows], permutations, int(rng.integers(2**31)))
-        chosen = strongest(found, PER_ROUND)
-        return chosen if len(chosen) else _most_correlated(candidates, residual)
+        if not len(shortlist := strongest(found, SHORTLIST)):
+            return _most_correlated(candidates, residual)
+        best = matching_pursuit(candidates[:, shortlist], residual, PER_ROUND)
+        return shortlist[best] if len(best) else shortlist
 
     return _in_rounds(states, targets, count, choose)
 
@@ -46,14 +52,14 @@ def _most_correlated(candidates: np.ndarray, residual: np.ndarray) -> np.ndarray
 
 def _in_rounds(states: np.ndarray, targets: np.ndarray, count: int, choose: Choose) -> np.ndarray:
     """Fewer than `count` only if the kept neurons already span all the others."""
-    left, residual = states - states.mean(0), targets - targets.mean(0)
+    left, residual = np.asfortranarray(states - states.mean(0)), targets - targets.mean(0)
     floors, kept = SPENT * _energies(left), list[int]()
     while len(kept) < count and len(live := np.flatnonzero(_energies(left) > floors)):
         for neuron in live[choose(left[:, live], residual)][: count - len(kept)]:
             if (energy := left[:, neuron] @ left[:, neuron]) > floors[neuron]:
                 direction = left[:, neuron] / np.sqrt(energy)
                 residual -= np.outer(direction, direction @ residual)
-                left -= np.outer(direction, direction @ left)
+                left = dger(-1, direction, direction @ left, a=left, overwrite_a=True)
                 kept.append(neuron)
             floors[neuron] = np.inf
     return np.array(kept, int)
