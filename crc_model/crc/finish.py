@@ -22,6 +22,7 @@ from .streamline import streamline, with_readout
 LEAST_PRICE = 2e-5  # of the loss, for one LUT: 500 LUTs have to lower the loss by 1%
 HIGHEST_PRICE = 0.05  # of the targets' variance
 BISECTIONS = 4
+READOUT_ROWS = 50_000  # rounding a readout needs the states themselves in memory
 CURVATURE = 0.25  # turns a ridge on squared errors into one on the cross-entropy
 
 
@@ -74,6 +75,7 @@ class Finisher:
     def finish(self, esn: Esn, price: float) -> Finished:
         """Quantize, streamline, and refit the readout on the integer states."""
         data, settings = self.drive.data, self.settings
+        data = data.excerpt(READOUT_ROWS) if len(data) > READOUT_ROWS else data
         quantized = self._rounded(calibrate(esn, self.widths, settings.free_scales))
         gram, listed = (
             Gram(quantized.esn, self.drive, self.widths),
