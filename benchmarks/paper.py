@@ -84,7 +84,7 @@ def pruning(task, folder):
     test = Drive(unseen, drive.scaling)
     scores = {method: {str(size): [] for size in SIZES} for method in ("unpruned", *METHODS)}
     for seed in SEEDS:
-        hyper = train(seen, seed=seed).hyperparameters
+        hyper = train(seen, Settings(keep=round(200 / ratio)), seed=seed).hyperparameters
         for size in SIZES:
             print(f"{task}: seed {seed}, {size} neurons", file=sys.stderr, flush=True)
             full = Esn.draw(size, 1, hyper, seed)

@@ -20,7 +20,8 @@ from .ridge import Gram
 from .settings import Settings
 from .tuning import tune
 
-TRIALS = 60  # at an effort of 1
+SERIES_TRIALS = 120  # at an effort of 1
+SEQUENCE_TRIALS = 60  # more would only fit the noise of their few labels
 LEAST_TRIALS = 4
 BRIEF_ROWS = 8000  # what the search and the pruning look at
 
@@ -100,7 +101,8 @@ def train(
         activation=settings.function,
         input_to_readout=settings.input_to_readout,
     )
-    hyper = tune(draw, brief, widths, max(round(TRIALS * effort), LEAST_TRIALS), seed, progress)
+    trials = max(round(effort * (SEQUENCE_TRIALS if data.classes else SERIES_TRIALS)), LEAST_TRIALS)
+    hyper = tune(draw, brief, widths, trials, seed, progress, settings.keep)
     pruned = full = draw(hyper)
     how = settings.prune or "hsic", widths, seed, progress
     if settings.keep is not None:

@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from ..pruning.folding import pursue
 from .drive import Drive, Widths
 from .esn import Esn
 
@@ -82,6 +83,14 @@ class Gram:
     def ridge(self) -> float:
         return float(RIDGES[self.losses.argmin()])
 
+    def best(self, count: int, given: int = 0) -> np.ndarray:
+        """By matching pursuit, the `count` features that add most to the first `given`."""
+        _, covariance = _moments(self._products.sum(0))
+        gram, products = np.hsplit(covariance[: self.features], [self.features])
+        gram = gram + (1e-10 * gram.diagonal().mean() + 1e-30) * np.eye(self.features)
+        chosen = pursue(gram, products * np.sqrt(self._shares), list(range(given)), count)
+        return np.array(chosen[given:] or [given]) - given
+
     def centred(self, weights: np.ndarray) -> tuple[Readout, float]:
         """The readout with these weights and the best bias for them, and its training loss."""
         total, outputs = self._products.sum(0), len(self._shares)
@@ -97,8 +106,7 @@ class Gram:
 
     def _solve(self, products: np.ndarray, ridges: np.ndarray) -> np.ndarray:
         """The bias above the weights, with a column for each ridge and output."""
-        means, count = products[0, 1:] / products[0, 0], self.features
-        covariance = products[1:, 1:] / products[0, 0] - np.outer(means, means)
+        (means, covariance), count = _moments(products), self.features
         variances = np.maximum(covariance.diagonal()[:count], 0)
         # A neuron that seldom leaves saturation would get a huge weight if it were scaled up.
         spreads = np.sqrt(variances + QUIET * np.quantile(variances, 0.75) + 1e-16)[:, None]
@@ -107,3 +115,8 @@ class Gram:
         shrunk = [along / (np.maximum(values, 0)[:, None] + ridge) for ridge in ridges]
         weights = vectors @ np.hstack(shrunk) / spreads
         return np.vstack([np.tile(means[count:], len(ridges)) - means[:count] @ weights, weights])
+
+
+def _moments(products: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    means = products[0, 1:] / products[0, 0]
+    return means, products[1:, 1:] / products[0, 0] - np.outer(means, means)

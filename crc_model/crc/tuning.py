@@ -11,6 +11,7 @@ from ..progress import Progress, silent
 from .drive import Drive, Widths
 from .echo import has_echo_states
 from .esn import Esn, Hyperparameters
+from .neurons import remove_others
 from .ridge import Gram
 
 SLOWEST_STREAM = 5  # leak, as a shift. A classifier's may be as slow as its sequences are long
@@ -24,8 +25,13 @@ def tune(
     trials: int,
     seed: int = 0,
     progress: Progress = silent,
+    keep: int | None = None,
 ) -> Hyperparameters:
-    """The setting whose network has the echo state property and the least cross-validated loss."""
+    """The setting whose network has the echo state property and the least cross-validated loss.
+
+    On a series, a network that will be pruned to `keep` neurons is judged after a quick pruning.
+    Sequences are too few for that: the choice of neurons would overfit them.
+    """
     data = drive.data
     slowest = min(int(np.log2(data.lengths.max())), SLOWEST) if data.classes else SLOWEST_STREAM
     best: tuple[float, Hyperparameters] | None = None
@@ -41,7 +47,11 @@ def tune(
             progress("Searching hyperparameters", number / trials)
             trial = study.ask()
             esn = draw(hyper := _suggest(trial, slowest))
-            loss = Gram(esn, drive, widths).loss
+            gram = Gram(esn, drive, widths)
+            if keep and keep < esn.units and not data.classes and has_echo_states(esn, drive):
+                kept = np.sort(gram.best(keep, gram.features - esn.units))
+                gram = Gram(remove_others(esn, drive, kept, widths), drive, widths)
+            loss = gram.loss
             if not best or loss < best[0]:  # only a winner is worth the check
                 if has_echo_states(esn, drive):
                     best = loss, hyper

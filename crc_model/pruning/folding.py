@@ -24,26 +24,29 @@ def fold(
         if gone.any():
             products, new = covariance @ gone, int(np.count_nonzero(gone)) + spare
             least = WORTHWHILE * gone @ products
-            sources = _sources(gram, products[kept], np.flatnonzero(row).tolist(), new, least)
+            sources = pursue(gram, products[kept], np.flatnonzero(row).tolist(), new, least)
             row[sources] += np.linalg.solve(gram[np.ix_(sources, sources)], products[kept][sources])
     return folded, weights @ means - folded @ means[kept]
 
 
-def _sources(
-    gram: np.ndarray, products: np.ndarray, wired: list[int], new: int, least: float
+def pursue(
+    gram: np.ndarray, products: np.ndarray, given: list[int], new: int, least: float = 0
 ) -> list[int]:
-    """The sources that are `wired` already, then greedily up to `new` that gain over `least`."""
-    gram, products, sources = gram.copy(), products.copy(), list[int]()
-    while len(sources) < min(len(wired) + new, len(gram)):
-        if len(sources) < len(wired):
-            best = wired[len(sources)]
+    """The features `given`, then greedily up to `new` more that each explain over `least`.
+
+    `gram` holds the features' covariances, and `products` theirs with each target.
+    """
+    gram, products, chosen = gram.copy(), products.reshape(len(gram), -1).copy(), list[int]()
+    while len(chosen) < min(len(given) + new, len(gram)):
+        if len(chosen) < len(given):
+            best = given[len(chosen)]
         else:
-            gains = products**2 / np.maximum(gram.diagonal(), 1e-30)
-            gains[sources] = 0
+            gains = np.sum(products**2, 1) / np.maximum(gram.diagonal(), 1e-30)
+            gains[chosen] = 0
             if gains[best := int(gains.argmax())] <= max(least, 0):
                 break
         shares = gram[best] / gram[best, best]
-        products -= shares * products[best]
+        products -= np.outer(shares, products[best])
         gram -= np.outer(shares, gram[best])
-        sources.append(best)
-    return sources
+        chosen.append(best)
+    return chosen

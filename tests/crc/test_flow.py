@@ -2,6 +2,7 @@
 
 import sys
 from importlib.util import find_spec
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -125,3 +126,11 @@ def test_the_command_line_has_every_setting():
 def test_options_that_cannot_apply_are_refused(options, message):
     with pytest.raises(CrcError, match=message):
         crc_fpga.compile(*squares(0), **{"method": "crc", **options})
+
+
+@needs_brevitas
+def test_the_manuals_example_runs_stage_by_stage():
+    page = (Path(__file__).parents[2] / "docs" / "paper.md").read_text(encoding="utf-8")
+    exec(page.split("```python\n")[1].split("```")[0], names := {})
+    assert len(names["reservoir"].thresholds(0)) == 255
+    assert names["design"].model.score(names["drive"].data)["nrmse"] < 0.05
