@@ -101,7 +101,7 @@ def hardware(part, folder):
     (seen, unseen), rows = load("henon", folder), {}
     for name, settings in HARDWARE[part].items():
         print(f"{part}: {name}", file=sys.stderr, flush=True)
-        found = train(seen, settings)
+        found = train(seen, settings, effort=0.25)
         model = found.within()
         cost = lower(model.network, settings.options).cost
         size = None

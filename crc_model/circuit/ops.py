@@ -12,6 +12,7 @@ from itertools import groupby, pairwise
 from math import ceil
 
 LUT_INPUTS = 6
+DEEP_TABLE = 1.17  # how much more than an ideal tree Yosys takes for a table of several levels
 REGISTER_NS = 0.9
 LUT_NS = 0.8
 CARRY_NS = 1.05
@@ -208,7 +209,7 @@ class Table(Op):
             leaves = [column >> at & mask(0, size) for at in range(0, 1 << self.index_width, size)]
             total += len(set(leaves) - {0, mask(0, size)})
             total += ceil((len(list(groupby(leaves))) - 1) / 3)  # four-way multiplexers
-        return total
+        return total * (DEEP_TABLE if self.index_width > LUT_INPUTS else 1)
 
     @property
     def nanoseconds(self) -> float:
@@ -231,8 +232,14 @@ class Comparators(Op):
         return [below ^ above for below, above in pairwise(self.levels)]
 
     def luts(self, registered: bool) -> float:
-        tests = sum(_comparison_luts(self.operands[0], each) for each in self.thresholds)
-        return tests + sum(flip.bit_count() for flip in self.flips) // (LUT_INPUTS - 1)
+        # Yosys compares a LUT's worth of bits at a time, for "above" and past the lowest part
+        # for "equal" too. Thresholds that agree in a part share its LUTs.
+        operand, tests = self.operands[0], set()
+        for each in self.thresholds:
+            for at in range(operand.shift, operand.top, LUT_INPUTS):
+                part = at, each >> at & mask(0, LUT_INPUTS)
+                tests |= {(part, "above"), (part, "equal" if at > operand.shift else "above")}
+        return len(tests) + sum(flip.bit_count() for flip in self.flips) // (LUT_INPUTS - 1)
 
     @property
     def nanoseconds(self) -> float:
