@@ -7,10 +7,10 @@ from functools import partial
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from ..errors import CrcError
 from ..examples import Examples
 from ..model import Model
 from ..progress import Progress, silent
+from ..search.method import check_task, length_limits
 from .drive import Drive
 from .echo import FORGOTTEN, integer_gap, probe
 from .esn import Esn, Hyperparameters
@@ -85,9 +85,7 @@ def train(
     A classifier will take sequences of all `lengths`: by default those in `data`.
     """
     settings = settings or Settings()
-    data.check_trainable(share=0.7)
-    if not np.ptp(np.concatenate(data.inputs), axis=0).any():
-        raise CrcError("Every input is constant, so there is nothing to learn. Choose others.")
+    check_task(data)
     if not settings.baseline:  # a missing extra should fail now, not after the search
         from .finetuning import finetune
 
@@ -112,5 +110,5 @@ def train(
     tuned = pruned
     if steps := settings.finetune:
         tuned = finetune(pruned, brief, widths, steps, settings.free_scales, seed, progress)
-    shortest = int((data.lengths if lengths is None else lengths).min())
+    shortest, _ = length_limits(data.lengths if lengths is None else lengths)
     return Result(hyper, full, pruned, Finisher(tuned, drive, brief, settings, shortest, progress))

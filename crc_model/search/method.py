@@ -55,7 +55,7 @@ def search(
 
     A classifier will take sequences of all `lengths`: by default those in `data`.
     """
-    _check(data, feedback, generate)
+    check_task(data, feedback, generate)
     plan, jobs, options = Effort.of(data, luts, effort), Jobs(progress), options or Options()
     strategies = get_args(Strategy) if feedback == "auto" else (feedback,)
     looped = partial(LoopTrials, luts=luts, effort=plan, options=options, seed=seed, tick=jobs.tick)
@@ -71,7 +71,9 @@ def search(
             loop = looped(taught, "feedback")
             return Result(partial(loop.best, _close_loop(loop, strategies, jobs)))
 
-        limits = _limits(data.lengths if lengths is None else lengths) if data.classes else (1, 1)
+        limits = (
+            length_limits(data.lengths if lengths is None else lengths) if data.classes else (1, 1)
+        )
         trials = Trials(data, channels(data), limits, luts, plan, options, seed, jobs.tick)
         tried = list(product(plan.settings, range(plan.repeats)))
         curves = jobs.run("Comparing settings", trials.curve, tried)
@@ -107,7 +109,7 @@ def _close_loop(loop: LoopTrials, strategies: tuple[Strategy, ...], jobs: Jobs) 
     ]
 
 
-def _check(data: Examples, feedback: Feedback, generate: bool) -> None:
+def check_task(data: Examples, feedback: Feedback = "off", generate: bool = False) -> None:
     data.check_trainable(share=0.7)
     if not np.ptp(np.concatenate(data.inputs), axis=0).any():
         raise CrcError("Every input is constant, so nothing can be learnt. Choose other inputs.")
@@ -121,7 +123,7 @@ def _check(data: Examples, feedback: Feedback, generate: bool) -> None:
             raise CrcError("A generator runs on its own output, so feedback cannot be off.")
 
 
-def _limits(lengths: np.ndarray) -> tuple[int, int]:
+def length_limits(lengths: np.ndarray) -> tuple[int, int]:
     """Room above the longest sequence and, where lengths vary, below the shortest."""
     shortest, longest = int(lengths.min()), int(lengths.max())
     return shortest - (shortest < longest) * (shortest // 5), 1 << (2 * longest - 1).bit_length()
