@@ -12,7 +12,10 @@ from ..examples import MANY_SERIES
 MAX_SAMPLES = 20_000
 MAX_STRETCH = 4000
 MIN_ROWS = 2000
-MIN_SERIES, MIN_SAMPLES = 10, 200  # a tenth of either is tested on
+TEST = 0.1  # the share of the data in a test
+PRACTICE, REHEARSAL = 12_000, 3000  # samples of variations
+JITTER = 0.05
+MIN_SERIES, MIN_SAMPLES = 10, 200
 SETTLING = 100  # samples after which a start from zero is taken to be forgotten
 RESTARTS = (20, 400)  # the least and most scored samples after a start that is added
 
@@ -99,22 +102,45 @@ class Course:
         """The data between two fractions of it. A cut is given its warm-up from before."""
         if self.whole_series:
             order = np.random.default_rng(self.seed).permutation(len(self.series))
-            found = [self.series[i] for i in order[int(begin * len(order)) : int(end * len(order))]]
+            found = [
+                self.series[i] for i in order[round(begin * len(order)) : round(end * len(order))]
+            ]
         else:
             found = [
-                each[max(int(begin * len(each)) - self.warmup, 0) : int(end * len(each))]
+                each[max(round(begin * len(each)) - self.warmup, 0) : round(end * len(each))]
                 for each in self.series
             ]
         return [each for each in found if len(each) > self.warmup]
 
-    def lesson(self, begin: float, end: float, extra: int = 0, jitter: float = 0) -> Lesson:
-        """A part, thinned if it is long, and about `extra` samples of variations on it."""
+    def lesson(self, begin: float, end: float) -> Lesson:
+        """A part as it is, unless it is so long that it must be thinned."""
+        return self._answered(self._thinned(self.part(begin, end)))
+
+    def practice(self, begin: float, end: float) -> Lesson:
+        """A part to fit on, with variations. The float model answers whatever it is asked, so
+        those cost no data, and they keep a fit from learning the part by heart."""
         series = self._thinned(self.part(begin, end))
-        settling = [max(min(len(each) // 2, SETTLING), self.warmup) for each in series]
-        variations = list(self._variations(series, extra, jitter))
-        series, settling = series + variations, settling + [max(settling)] * len(variations)
+        # Whole series have starts enough, so their variations only make up for few examples.
+        samples = PRACTICE - self.whole_series * sum(map(len, series))
+        return self._answered([*series, *self._variations(series, samples, RESTARTS, JITTER)])
+
+    def rehearsal(self, begin: float, end: float) -> Lesson:
+        """A part to choose by: many stretches of it, each as long as a test's."""
+        series = self._thinned(self.part(begin, end))
+        if not self.whole_series:
+            length = min(self._test_length, RESTARTS[1])
+            series = [*series, *self._variations(series, REHEARSAL, (length, length), 0)]
+        return self._answered(series)
+
+    @cached_property
+    def _test_length(self) -> int:
+        return round(TEST * max(map(len, self.series)))
+
+    def _answered(self, series: list[np.ndarray]) -> Lesson:
         lengths = [len(each) for each in series]
         times = np.concatenate([np.arange(length) for length in lengths])
+        halves = np.array(lengths if self.whole_series else [self._test_length] * len(series)) // 2
+        settling = np.maximum(np.minimum(halves, SETTLING), self.warmup)
         scored, settled = times >= self.warmup, times >= np.repeat(settling, lengths)
         if self.classifier:
             scored = settled = times == np.repeat(lengths, lengths) - 1
@@ -124,18 +150,15 @@ class Course:
         return Lesson(inputs, outputs, targets, scored, settled, self.classifier)
 
     def _variations(
-        self, series: list[np.ndarray], samples: int, jitter: float
+        self, series: list[np.ndarray], samples: int, lengths: tuple[int, int], jitter: float
     ) -> Iterator[np.ndarray]:
-        """Other starts, with up to `jitter` of another stretch mixed in. The float model answers
-        whatever it is asked, so these cost no data, and keep a fit from learning it by heart."""
+        """Stretches that start anywhere, with up to `jitter` of another stretch mixed in."""
         rng, inputs = np.random.default_rng(self.seed), np.vstack(series)[:, : self.channels]
         swings = inputs - inputs.mean(0)
-        if self.whole_series:  # there are starts enough, so this only makes up for few examples
-            samples = samples - len(inputs) if jitter else 0
         while samples > 0:
             chosen = series[rng.integers(len(series))].copy()
             if not self.whole_series:
-                length = self.warmup + int(np.exp(rng.uniform(*np.log(RESTARTS))))
+                length = self.warmup + round(np.exp(rng.uniform(*np.log(lengths))))
                 chosen = chosen[rng.integers(max(len(chosen) - length, 0) + 1) :][:length]
             other = swings.take(rng.integers(len(swings)) + np.arange(len(chosen)), 0, mode="wrap")
             chosen[:, : self.channels] += jitter * rng.uniform(-1, 1) * other

@@ -16,19 +16,18 @@ from ..model import Model
 from ..progress import Progress, silent
 from ..search.inputs import MARGIN, Channel, channels
 from .calibration import HEADROOM, Calibration
-from .lessons import Course, Lesson
+from .lessons import TEST, Course, Lesson
 from .quantize import quantize
 from .reading import read
 from .sizing import Found, Sizing
 from .source import Source
 from .targets import targets
 
-# The data is cut at these fractions: to fit, to choose, to test, and to test again. A test that
-# fails joins the choosing, so the figure that is reported has never steered anything.
-FIT, CHOOSE, TESTS = 0.65, 0.8, (0.9, 1.0)
-FIT_VARIATIONS, CHECK_VARIATIONS = 7000, 2000  # samples
-JITTER = 0.1
-AIM, TIGHT_AIM = 0.85, 0.97  # shares of the tolerance for validation, the latter if LUTs run out
+# The data is cut into parts to fit, to choose, to test, and to test again. A test that fails joins
+# the choosing, so the figure that is reported has never steered anything.
+FIT, CHOOSE = 0.65, 1 - 2 * TEST
+# Shares of the tolerance that validation allows: before each test, and when that cannot be met.
+AIMS, LAST_AIM = (0.8, 0.6), 0.97
 REAL_INPUT_BITS = 24
 
 
@@ -80,22 +79,21 @@ def import_model(
     course = Course(series, network.channels, source.run, bool(labels), warmup, seed)
     course.check()
 
-    lesson = course.lesson(0, FIT, FIT_VARIATIONS, JITTER)
+    lesson = course.practice(0, FIT)
     names = source.output_names or [f"y{index}" for index in range(len(network.outputs))]
     rounding = partial(quantize, channels=_channels(course, source.input_names), names=names)
     sizing = Sizing(
         Calibration.of(network, lesson, tolerance), rounding, keep, bits, seed, progress
     )
     # The unbroken run would show a drift that short stretches hide.
-    checks = [course.lesson(FIT, CHOOSE, CHECK_VARIATIONS), course.lesson(0, CHOOSE)]
-    reached, aim = np.inf, AIM * tolerance
-    for begin, end in zip((CHOOSE, *TESTS), TESTS, strict=False):
-        found = sizing.smallest(checks, aim)
+    checks = [course.rehearsal(FIT, CHOOSE), course.lesson(0, CHOOSE)]
+    for number, aim in enumerate(AIMS):
+        found = sizing.smallest(checks, aim * tolerance)
         if not found or (luts and found.cost.budget > luts):
-            found = sizing.smallest(checks, TIGHT_AIM * tolerance)
+            found = sizing.smallest(checks, LAST_AIM * tolerance)
         if not found:
             raise _missed(tolerance, sizing.closest, "validation", keep, bits, warmup)
-        test = course.lesson(begin, end)
+        test = course.lesson(CHOOSE + number * TEST, CHOOSE + (number + 1) * TEST)
         if (reached := test.deviation(found.quantized.predict(test.inputs))) <= tolerance:
             return _result(found, test, labels, source.series, network.units)
         checks.append(test)

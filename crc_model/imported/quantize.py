@@ -12,12 +12,12 @@ from ..search.inputs import Channel
 from .calibration import Calibration
 from .forms import MAX_BITS, Form, Neuron, balanced_step, linear
 from .real import LINEAR
+from .refit import Regression
 from .rows import Row
 
 CURVE_POINTS = 4097
 SHAPE_SAMPLES = 500  # enough to tell how straight an activation is where it is used
 PULL = 0.4  # the share of the tolerance that moving towards the user's targets may take
-ANCHOR = 0.5  # in codes squared, over all rows together
 SCORE_BITS = range(2, 8)  # how much finer than a score's noise its whole weights may be
 
 
@@ -56,25 +56,6 @@ def quantize(
     seen: Calibration, settings: Settings, channels: list[Channel], names: list[str]
 ) -> Quantized:
     return _Quantizer(seen, channels, settings).finish(names)
-
-
-class _Regression:
-    """Weighted least squares on any columns of `codes`."""
-
-    def __init__(self, codes: np.ndarray, emphasis: np.ndarray) -> None:
-        self.rows = np.flatnonzero(emphasis)
-        self.shares = emphasis[self.rows] / emphasis.sum()
-        self.means = self.shares @ codes[self.rows]
-        centred = codes[self.rows] - self.means
-        self.weighted = centred.T * self.shares
-        self.covariance = self.weighted @ centred
-
-    def fit(self, at: list[int], wanted: np.ndarray, prior: np.ndarray) -> tuple[np.ndarray, float]:
-        """Weights and a bias. What the data leaves open stays at `prior`."""
-        anchor, wanted = ANCHOR / len(self.rows), wanted[self.rows]
-        normal = self.covariance[np.ix_(at, at)] + anchor * np.eye(len(at))
-        weights = np.linalg.solve(normal, self.weighted[at] @ wanted + anchor * prior)
-        return weights, self.shares @ wanted - weights @ self.means[at]
 
 
 class _Quantizer:
@@ -215,23 +196,17 @@ class _Quantizer:
         seen, lesson = self.seen, self.seen.lesson
         rows = {signal: self._row(signal) for signal in self.readouts}
         taps = sorted({(0, 0)}.union(*(row.taps for row in rows.values())))
-        codes, columns = self._forced_codes(taps), {tap: at for at, tap in enumerate(taps)}
-        everywhere, pulls = _Regression(codes, lesson.emphasis), [1.0]
-        for (signal, row), taught in zip(rows.items(), seen.taught.T, strict=True):
+        columns, used = {tap: at for at, tap in enumerate(taps)}, lesson.emphasis > 0
+        regression, pulls = Regression(self._forced_codes(taps)[used], lesson.emphasis[used]), [1.0]
+        for (signal, row), taught in zip(rows.items(), seen.taught[used].T, strict=True):
             at, form = [columns[tap] for tap in row.taps], self.forms[signal]
-            means, covariance = everywhere.means[at], everywhere.covariance[np.ix_(at, at)]
-            ideal, bias = everywhere.fit(at, (taught - form.origin) / form.unit, row.ideal)
+            rows[signal] = regression.fitted(row, at, (taught - form.origin) / form.unit)
             for output in np.flatnonzero(self.real.outputs == signal):
-                wish = (lesson.targets - lesson.outputs)[:, output] / form.unit
-                if (given := np.isfinite(wish)).any():
-                    fitting = _Regression(codes, given)
-                    change, shift = fitting.fit(at, np.nan_to_num(wish), np.zeros(len(at)))
-                    distance = np.sqrt(change @ covariance @ change + (change @ means + shift) ** 2)
+                wish = (lesson.targets - lesson.outputs)[used, output] / form.unit
+                if np.isfinite(wish).any():
                     room = PULL * seen.tolerance * lesson.spreads[output] / form.unit
-                    pulls.append(float(room / max(distance, room)))
-                    ideal, bias = ideal + pulls[-1] * change, bias + pulls[-1] * shift
-            mean = bias + ideal @ means
-            rows[signal] = replace(row, means=means, covariance=covariance, ideal=ideal, mean=mean)
+                    rows[signal], pull = regression.pulled(rows[signal], at, wish, room)
+                    pulls.append(pull)
         return rows, min(pulls)
 
     def _scores(self, rows: dict[int, Row]) -> dict[int, tuple[float, float]]:

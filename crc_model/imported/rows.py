@@ -34,10 +34,15 @@ class Row:
         `leniency` discounts the error of a wrong weight against that of truncation.
         """
         hessian = leniency * (self.covariance + STEADYING * np.eye(len(self.ideal)))
-        kept, ideal = self._worthwhile(hessian, price)
-        if not len(kept):
+        bits = self.widths + np.log2(np.clip(np.abs(self.ideal), 0.5**self.widths, 1))
+        ideal = worthwhile(self.ideal, hessian, price * (bits + 2))
+        if not len(kept := np.flatnonzero(ideal)):
             return [], self.mean
-        widths, hessian = self.widths[kept].tolist(), hessian[np.ix_(kept, kept)]
+        ideal, widths, hessian = (
+            ideal[kept],
+            self.widths[kept].tolist(),
+            hessian[np.ix_(kept, kept)],
+        )
         order = np.argsort(-np.abs(ideal) * np.sqrt(hessian.diagonal()), kind="stable")
         found, _ = Rounder(hessian, order)(
             ideal, lambda at, best: few_digits(best, widths[at], price)
@@ -63,21 +68,19 @@ class Row:
         edges = [Edge(source, int(weight), delay) for source, weight, delay in terms if weight]
         return edges, self.mean - found @ self.means, cost
 
-    def _worthwhile(self, hessian: np.ndarray, price: float) -> tuple[np.ndarray, np.ndarray]:
-        """Remove weights one at a time, the others making up for each, while that pays."""
-        ideal, inverse = self.ideal.copy(), np.linalg.inv(hessian)
-        kept = np.ones(len(ideal), bool)
-        while kept.any():
-            at = np.flatnonzero(kept)
-            bits = np.maximum(
-                self.widths[at] + np.log2(np.minimum(np.abs(ideal[at]) + 1e-30, 1)), 0
-            )
-            savings = price * (bits + 2) - ideal[at] ** 2 / np.abs(inverse[at, at])
-            if savings.max() <= 0:
-                break
-            worst = at[savings.argmax()]
-            column = inverse[worst] / inverse[worst, worst]
-            ideal -= ideal[worst] * column
-            inverse -= np.outer(column, inverse[worst])
-            kept[worst] = False
-        return np.flatnonzero(kept), ideal[kept]
+
+def worthwhile(ideal: np.ndarray, hessian: np.ndarray, prices: np.ndarray) -> np.ndarray:
+    """Zero the weights that lower ``error @ hessian @ error`` by less than their prices, one at a
+    time, with the others making up for each."""
+    ideal, inverse = ideal.copy(), np.linalg.inv(hessian)
+    kept = np.arange(len(ideal))
+    while len(kept):
+        savings = prices[kept] - ideal[kept] ** 2 / np.abs(inverse[kept, kept])
+        if savings.max() <= 0:
+            break
+        worst, kept = kept[savings.argmax()], np.delete(kept, savings.argmax())
+        column = inverse[worst] / inverse[worst, worst]
+        ideal[kept] -= ideal[worst] * column[kept]
+        ideal[worst] = 0
+        inverse -= np.outer(column, inverse[worst])
+    return ideal
