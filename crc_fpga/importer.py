@@ -54,7 +54,7 @@ def from_reservoirpy(
         The most by which an output may differ from the model's on held-out data: RMS, as a share
         of its standard deviation.
     keep
-        How many reservoir neurons to keep. By default, as few as meet the tolerance.
+        The most reservoir neurons to keep. By default, the fewest found to meet the tolerance.
     bits
         The most bits for a neuron's activation. By default, what each one needs.
     luts

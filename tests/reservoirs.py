@@ -7,7 +7,7 @@ from reservoirpy import ESN, mat_gen
 from reservoirpy.nodes import ES2N, LMS, RLS, Input, IPReservoir, Output, Reservoir, Ridge
 from scipy.signal import lfilter
 
-UNITS = 8
+UNITS = 6
 FORMS = {}
 
 
@@ -37,7 +37,7 @@ def deviation(ours, theirs):
 
 def reservoir(kind=Reservoir, units=UNITS, seed=0, **settings):
     bias = np.random.default_rng(seed).uniform(-0.5, 0.5, units)
-    usual = {"sr": 0.7, "rc_connectivity": 0.4, "input_connectivity": 0.6, "bias": bias}
+    usual = {"sr": 0.7, "rc_connectivity": 0.5, "input_connectivity": 0.6, "bias": bias}
     return kind(units, seed=seed, **(usual | settings))
 
 
@@ -128,18 +128,18 @@ def delayed_input_to_readout():
 
 @form
 def stacked():
-    return fitted(reservoir() >> reservoir(units=6, seed=1, lr=0.5, input_scaling=0.5) >> ridge())
+    return fitted(reservoir() >> reservoir(units=4, seed=1, lr=0.5, input_scaling=0.5) >> ridge())
 
 
 @form
 def stacked_through_a_readout():
-    model = reservoir() >> ridge("first") >> reservoir(units=6, seed=1) >> ridge("second")
+    model = reservoir() >> ridge("first") >> reservoir(units=4, seed=1) >> ridge("second")
     return fitted(model, ["first", "second"])
 
 
 @form
 def parallel():
-    return fitted(Input() >> [reservoir(lr=0.4), reservoir(units=6, seed=1)] >> ridge())
+    return fitted(Input() >> [reservoir(lr=0.4), reservoir(units=4, seed=1)] >> ridge())
 
 
 @form

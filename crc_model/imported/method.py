@@ -17,7 +17,7 @@ from ..progress import Progress, silent
 from ..search.inputs import MARGIN, Channel, channels
 from .calibration import HEADROOM, Calibration
 from .lessons import TEST, Course, Lesson
-from .quantize import quantize
+from .quantize import Ports, quantize
 from .reading import read
 from .sizing import Found, Sizing
 from .source import Source
@@ -76,12 +76,13 @@ def import_model(
     if labels and network.reads[:, :, network.outputs].any():
         raise CrcError("A classifier's scores cannot be fed back. Import the model as a stream.")
     series = [np.hstack(pair) for pair in zip(source.series, wanted, strict=True)]
-    course = Course(series, network.channels, source.run, bool(labels), warmup, seed)
+    course = Course(series, network.channels, source.run, bool(labels), warmup or 0, seed)
     course.check()
 
     lesson = course.practice(0, FIT)
     names = source.output_names or [f"y{index}" for index in range(len(network.outputs))]
-    rounding = partial(quantize, channels=_channels(course, source.input_names), names=names)
+    ports = Ports(_channels(course, source.input_names), names, min(map(len, series)))
+    rounding = partial(quantize, ports=ports)
     sizing = Sizing(
         Calibration.of(network, lesson, tolerance), rounding, keep, bits, seed, progress
     )
@@ -161,7 +162,7 @@ def _result(
     rows = np.flatnonzero(~np.isnan(test.targets[:, given]).any(1) & given.any())
     truth, ours, theirs = (each[np.ix_(rows, given)] for each in (test.targets, ours, theirs))
     if labels:
-        model = found.quantized.classifier(labels, min(map(len, inputs)))
+        model = found.quantized.classifier(labels)
         picked = model.run(model.encode(test.inputs)[0])
         agreement = float(np.mean(picked == test.outputs[test.scored].argmax(1)))
         if len(rows):

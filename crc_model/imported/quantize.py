@@ -18,7 +18,7 @@ from .rows import Row
 CURVE_POINTS = 4097
 SHAPE_SAMPLES = 500  # enough to tell how straight an activation is where it is used
 PULL = 0.4  # the share of the tolerance that moving towards the user's targets may take
-SCORE_BITS = range(2, 8)  # how much finer than a score's noise its whole weights may be
+SCORE_BITS = range(-6, 2)  # bits of whole weights to try, from the widest feature's on
 
 
 @dataclass(frozen=True)
@@ -32,6 +32,15 @@ class Settings:
 
 
 @dataclass(frozen=True)
+class Ports:
+    """The input channels, the outputs' names, and the length of the shortest series."""
+
+    channels: list[Channel]
+    names: list[str]
+    shortest: int
+
+
+@dataclass(frozen=True)
 class Quantized:
     """A model that gives the outputs at every sample, even if they are a classifier's scores.
 
@@ -40,31 +49,27 @@ class Quantized:
 
     model: Model
     pull: float
+    min_length: int
 
     def predict(self, inputs: list[np.ndarray]) -> np.ndarray:
         return self.model.run(self.model.encode(inputs)[0])
 
-    def classifier(self, classes: tuple, shortest: int) -> Model:
-        network = self.model.network
-        read = [edge.source for each in network.head.outputs for edge in network.node(each).edges]
-        steps = max((network.ranges.values[each].width for each in read), default=1)
-        head = Argmax(network.head.outputs, steps if steps <= shortest else 1)
-        return Model(replace(network, head=head), self.model.inputs, (), classes)
+    def classifier(self, classes: tuple) -> Model:
+        head = Argmax(self.model.network.head.outputs, self.min_length)
+        return Model(replace(self.model.network, head=head), self.model.inputs, (), classes)
 
 
-def quantize(
-    seen: Calibration, settings: Settings, channels: list[Channel], names: list[str]
-) -> Quantized:
-    return _Quantizer(seen, channels, settings).finish(names)
+def quantize(seen: Calibration, settings: Settings, ports: Ports) -> Quantized:
+    return _Quantizer(seen, settings, ports).finish()
 
 
 class _Quantizer:
     """Rounds the reservoirs, runs them with the float readouts' values forced on whatever reads
     those, and fits the readouts to the states that result."""
 
-    def __init__(self, seen: Calibration, channels: list[Channel], settings: Settings) -> None:
+    def __init__(self, seen: Calibration, settings: Settings, ports: Ports) -> None:
         self.seen, self.real, self.settings = seen, seen.network, settings
-        self.channels, self.gains, self.sum_gains = channels, seen.gains, seen.sum_gains
+        self.ports, self.gains, self.sum_gains = ports, seen.gains, seen.sum_gains
         real = self.real
         self.delayed = real.reads[:, 1:].sum((0, 1)) > 0
         self.fed = real.reads.sum((0, 1)) > 0
@@ -78,33 +83,37 @@ class _Quantizer:
         self.readouts = real.readouts.tolist()
         self.nodes = {s: self._nodes(s) for s in range(real.channels, real.size)}
 
-    def finish(self, names: list[str]) -> Quantized:
+    def finish(self) -> Quantized:
         rows, pull = self._fitted_readouts()
-        codecs = self._scores(rows) if self.seen.lesson.classifier else {}
-        for signal, row in rows.items():
-            form, codec = self.forms[signal], (self.steps[signal], self.offsets[signal])
-            if signal not in codecs:
-                edges, bias = row.shifts_and_adds(self._price(signal))
+        outputs, codecs, cycles = self.real.outputs.tolist(), {}, 1
+        if self.seen.lesson.classifier:
+            unit, cycles = self._scores(rows)
+            codecs = dict.fromkeys(outputs, (unit, 0.0))
+        for signal in rows.keys() - codecs.keys():
+            form = self.forms[signal]
+            edges, bias = rows[signal].shifts_and_adds(self._price(signal))
+            if self.fed[signal]:
                 self.nodes[signal] = form.nodes(tuple(edges), round(bias), 0)
-                if not self.fed[signal]:  # in no loop, so it needs neither a clip nor a bias
-                    self.nodes[signal] = [Node(tuple(edges))]
-                    codec = form.step, form.offset + bias * form.step
-                codecs[signal] = codec
-        outputs = self.real.outputs.tolist()
+                codecs[signal] = form.step, form.offset
+            else:  # in no loop, so it needs neither a clip nor a bias
+                self.nodes[signal] = [Node(tuple(edges))]
+                codecs[signal] = form.step, form.offset + bias * form.step
         head = Stream(tuple(self.places[outputs].tolist()))
         nodes = tuple(node for each in self.nodes.values() for node in each)
         network = IntegerNetwork(self._fields(), nodes, head).without_dead_nodes()
-        named = (Codec(n, *map(float, codecs[s])) for n, s in zip(names, outputs, strict=True))
-        return Quantized(Model(network, self._codecs(), tuple(named)), pull)
+        named = (
+            Codec(n, *map(float, codecs[s])) for n, s in zip(self.ports.names, outputs, strict=True)
+        )
+        return Quantized(Model(network, self._codecs(), tuple(named)), pull, cycles)
 
     def _input(self, signal: int) -> int:
-        channel = self.channels[signal]
+        channel = self.ports.channels[signal]
         # An input's bits are read once, and its noise reaches every neuron: they are cheap.
         step = balanced_step(self.gains[signal], self.settings.price) / 2
         return int(np.clip(ceil(log2(channel.span / step)), 2, channel.width))
 
     def _codecs(self) -> tuple[Codec, ...]:
-        return tuple(c.codec(w) for c, w in zip(self.channels, self.inputs, strict=True))
+        return tuple(c.codec(w) for c, w in zip(self.ports.channels, self.inputs, strict=True))
 
     def _fields(self) -> tuple[Input, ...]:
         return tuple(Input(w, start=self.forms[s].start) for s, w in enumerate(self.inputs))
@@ -209,23 +218,33 @@ class _Quantizer:
                     pulls.append(pull)
         return rows, min(pulls)
 
-    def _scores(self, rows: dict[int, Row]) -> dict[int, tuple[float, float]]:
-        """Build the class scores in one common unit, and return their codecs."""
+    def _scores(self, rows: dict[int, Row]) -> tuple[float, int]:
+        """Build the class scores in one unit. Returns it, and the cycles that they may take."""
         outputs = self.real.outputs.tolist()
-
-        def attempt(unit: float) -> tuple[float, float, dict[int, list[Node]]]:
-            total, nodes = 0.0, {}
-            for signal in outputs:
-                row, form, gain = rows[signal], self.forms[signal], self.gains[signal] * unit**2
-                mean = (row.mean * form.unit + form.origin) / unit
-                row = replace(row, ideal=row.ideal * form.unit / unit, mean=mean)
-                edges, bias, cost = row.whole(self.settings.price / gain)
-                bits = sum(edge.weight.bit_length() for edge in edges)
-                total += cost * gain + self.settings.price * WEIGHT_BIT_LUTS * bits
-                nodes[signal] = [Node(tuple(edges), round(bias))]
-            return total, unit, nodes
-
         noise = min(self.forms[signal].unit for signal in outputs)
-        _, unit, nodes = min((attempt(noise / 2**bits) for bits in SCORE_BITS), key=lambda a: a[0])
-        self.nodes |= nodes
-        return dict.fromkeys(outputs, (unit, 0.0))
+        width = max(int(rows[signal].widths.max(initial=1)) for signal in outputs)
+
+        def in_unit(signal: int, unit: float) -> tuple[Row, float]:
+            row, form = rows[signal], self.forms[signal]
+            mean = (row.mean * form.unit + form.origin) / unit
+            price = self.settings.price / (self.gains[signal] * unit**2)
+            return replace(row, ideal=row.ideal * form.unit / unit, mean=mean), price
+
+        def serial(unit: float) -> tuple[float, float, dict[int, list[Node]]]:
+            luts, nodes = 0.0, {}
+            for signal in outputs:
+                row, price = in_unit(signal, unit)
+                edges, bias, cost = row.whole(price)
+                luts += cost / price + WEIGHT_BIT_LUTS * sum(e.weight.bit_length() for e in edges)
+                nodes[signal] = [Node(tuple(edges), round(bias))]
+            return luts, unit, nodes
+
+        if width <= self.ports.shortest:  # there is time to read the features a bit a cycle
+            attempts = (serial(noise / 2 ** max(width + bits, 0)) for bits in SCORE_BITS)
+            _, unit, nodes = min(attempts, key=lambda each: each[0])
+            self.nodes |= nodes
+            return unit, width
+        for signal in outputs:
+            edges, bias = Row.shifts_and_adds(*in_unit(signal, noise))
+            self.nodes[signal] = [Node(tuple(edges), round(bias))]
+        return noise, 1

@@ -43,6 +43,10 @@ class Regression:
             (there.covariance + row.covariance) / 2 + there.anchor * np.eye(len(columns)),
             there.weighted @ wish[given],
         )
+        # What chance alone would explain is not worth any of the tolerance.
+        explained = change @ there.covariance @ change
+        chance = max(wish[given].var() - explained, 0) * len(columns) / given.sum()
+        change *= max(1 - chance / (explained + 1e-30), 0)
         shift = wish[given].mean() + change @ (row.means - there.means)
         pull = float(room / max(np.sqrt(change @ row.covariance @ change + shift**2), room))
         return replace(row, ideal=row.ideal + pull * change, mean=row.mean + pull * shift), pull

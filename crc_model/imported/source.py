@@ -32,7 +32,7 @@ class Source:
         for node in self.model.nodes:
             _check(node)
         self.series, self.columns = side_by_side(x, self.model.inputs, "inputs")
-        self._named = isinstance(x, Mapping)
+        self._named, self._headings = isinstance(x, Mapping), getattr(x, "columns", ())
         self.many = is_many(x[self.model.inputs[0].name] if self._named else x)
         if any(np.isnan(each).any() for each in self.series):
             raise CrcError("The inputs hold NaN, which the model cannot run on. Fill the gaps.")
@@ -63,7 +63,7 @@ class Source:
     @property
     def input_names(self) -> list[str] | None:
         sizes = {node: at.stop - at.start for node, at in self.columns.items()}
-        return _names(sizes) if self._named else None
+        return _names(sizes) if self._named else [*map(str, self._headings)] or None
 
     @property
     def output_names(self) -> list[str] | None:

@@ -9,7 +9,6 @@ from reservoirpy.nodes import Output
 
 from ..errors import CrcError
 from ..examples import Label, examples
-from ..series import is_many
 from .source import READOUTS, Source, side_by_side
 
 
@@ -19,6 +18,7 @@ def targets(
     """(time, outputs) for each series, NaN where nothing is given, and a classifier's labels."""
     count = sum(node.output_dim for node in source.model.outputs)
     found = [np.full((len(each), count), np.nan) for each in source.series]
+    y = np.asarray(y) if hasattr(y, "shape") else y
     labels = _labels(y, len(found), count) if source.many else None
     if labels is None and classes is None:
         if y is not None:
@@ -46,7 +46,7 @@ def _labels(y: Any, sequences: int, outputs: int) -> list | None:
     """A label or a one-hot row's index for each sequence, if that is what `y` holds."""
     if y is None or isinstance(y, Mapping):
         return None
-    items = list(np.asarray(y) if hasattr(y, "shape") else y)
+    items = list(y)
     if all(np.ndim(each) == 0 for each in items):
         labels = [np.asarray(each).item() for each in items]
     elif outputs > 1 and all(np.size(each) == outputs for each in items):
@@ -68,8 +68,7 @@ def _fill(found: list[np.ndarray], source: Source, y: Any) -> None:
     outputs = source.model.outputs
     readouts = [_readout(source, node) for node in outputs]
     taught = [node for node in readouts if node]
-    many = None if isinstance(y, Mapping) else source.many and is_many(y)
-    given, columns = side_by_side(y, taught, "targets", many=many)
+    given, columns = side_by_side(y, taught, "targets", many=source.many)
     if (has := [len(each) for each in given]) != (needs := [len(each) for each in found]):
         raise CrcError(
             f"The inputs have {needs[:5]} samples but the targets {has[:5]}. Give a row for each."

@@ -39,7 +39,7 @@ def program(network: IntegerNetwork) -> Program:
     """Kept for as long as the network lives: building it takes longer than a short run."""
     if id(network) not in _programs:
         _programs[id(network)] = _build(network)
-        weakref.finalize(network, _programs.pop, id(network))
+        weakref.finalize(network, _programs.pop, id(network), None)
     return _programs[id(network)]
 
 

@@ -12,7 +12,7 @@ from reservoirpy.nodes import NVAR, Input, Reservoir, Ridge, Tanh
 import crc_fpga
 from crc_fpga import CrcError, from_reservoirpy, importer
 from crc_model.imported import import_model
-from reservoirs import FORMS, deviation, fitted, from_zero, reservoir, ridge, task
+from reservoirs import FORMS, UNITS, deviation, fitted, from_zero, reservoir, ridge, task
 from tasks import shapes
 
 X, Y = task(0)
@@ -131,7 +131,7 @@ def test_warmup_leaves_the_start_out():
     found = import_model(model, X + 0.5, tolerance=0.02, warmup=30)
     (held_out,) = found.held_out
     ours, theirs = found.model.predict(held_out), from_zero(model, held_out)
-    expected = max(deviation(ours[start:], theirs[start:]) for start in (30, 65))
+    expected = max(deviation(ours[start:], theirs[start:]) for start in (30, 50))
     assert found.deviation == pytest.approx(expected)
 
 
@@ -160,6 +160,15 @@ def test_a_last_state_classifier(last_state, given, unsimulated):
     assert ("accuracy" in design.report.scores) == (given != "classes")
     if given == "labels":
         assert design.verify(fresh[:10])
+
+
+def test_a_classifier_of_sequences_too_short_for_a_serial_readout(last_state):
+    model, x, _, classes, _ = last_state
+    found = import_model(model, [each[:4] for each in x], classes=classes, tolerance=0.005)
+    fresh = [each[:4] for each in shapes(1)[0]]
+    theirs = [classes[from_zero(model, each)[-1].argmax()] for each in fresh]
+    assert found.model.network.head.min_length == 1
+    assert np.mean(found.model.predict(fresh) == theirs) >= 0.98
 
 
 @pytest.mark.parametrize(
@@ -221,4 +230,4 @@ def test_an_unstable_model_is_refused():
     neurons = reservoir(activation="identity", sr=5.0)
     neurons.run(X[:2])
     with pytest.raises(CrcError, match="unstable"):
-        from_reservoirpy(neurons >> Ridge(Wout=np.ones((8, 1)), bias=np.zeros(1)), X)
+        from_reservoirpy(neurons >> Ridge(Wout=np.ones((UNITS, 1)), bias=np.zeros(1)), X)
