@@ -44,4 +44,4 @@ for seed in arguments.seeds:
 
 design = crc_fpga.compile(x, y)
 error = relative(design.predict(x_test), y_test, WARMUP)
-print(f"compile: {design.report.size.luts:,} LUTs by Yosys, NRMSE {error:.4f}")
+print(f"compile: {design.report.size.luts:,} LUTs by Yosys, NRMSE {error:.2g}")
