@@ -39,7 +39,7 @@ class ImportReport:
             f"{describe_size(self.size)}; the budget was {self.budget:,} LUTs"
             if self.size
             else f"about {self.estimate.luts:,} LUTs, {self.estimate.flip_flops:,} flip-flops "
-            "(an estimate; design.size() asks Yosys)"
+            "(an estimate, often low; design.size() asks Yosys)"
         )
         unchecked = "not yet, as a core this large is slow to simulate; call design.verify()"
         lines = [
