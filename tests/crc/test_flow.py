@@ -39,6 +39,7 @@ def test_the_command_reports_each_stage_and_its_options_survive(tmp_path):
     assert design.report.size.luts <= 900
     assert design.report.scores["nrmse"] < design.report.baseline["nrmse"] / 3
     assert emit(design.core()) == design.verilog
+    assert design.core().circuit.cost.luts == pytest.approx(design.report.size.luts, rel=0.25)
     assert any(isinstance(op, Comparators) for op in design.core().circuit.reservoir.graph.ops)
 
 
