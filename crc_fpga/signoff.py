@@ -62,6 +62,11 @@ def confirm(
     """The cost model only estimates, so aim lower until Yosys agrees."""
     aim = budget or sys.maxsize
     while model := within(aim):
+        if not budget and (luts := lower(model.network, options).cost.luts) > defaults.MAX_LUTS:
+            raise CrcError(
+                f"The design would take about {luts:,} LUTs, and the limit is "
+                f"{defaults.MAX_LUTS:,}. Use fewer neurons or bits."
+            )
         design = Design.of(model, name, options)
         size = design.size(progress)
         if not budget or size.budget <= budget:
