@@ -39,7 +39,6 @@ def test_the_command_reports_each_stage_and_its_options_survive(tmp_path):
     assert design.report.size.luts <= 900
     assert design.report.scores["nrmse"] < design.report.baseline["nrmse"] / 3
     assert emit(design.core()) == design.verilog
-    assert design.core().circuit.cost.luts == pytest.approx(design.report.size.luts, rel=0.25)
     assert any(isinstance(op, Comparators) for op in design.core().circuit.reservoir.graph.ops)
 
 
@@ -92,6 +91,12 @@ def test_the_baseline_is_exact_beyond_64_bits_and_needs_no_torch(henon, monkeypa
     expected = found.stages(henon.data)["Pruned"]["rmse"]
     assert model.score(henon.data)["rmse"] == pytest.approx(expected, rel=1e-4)
     assert Design.of(model).verify(henon.data.inputs[0][:100], simulator=icarus)
+
+
+def test_a_design_too_large_for_yosys_is_refused(monkeypatch):
+    monkeypatch.setattr("crc_fpga.defaults.MAX_LUTS", 500)
+    with pytest.raises(CrcError, match=r"would take about [\d,]+ LUTs"):
+        crc_fpga.compile(*squares(0), method="crc", units=4, bits=32, effort=0.01)
 
 
 def test_without_brevitas_the_extra_is_named(henon, monkeypatch):

@@ -1,12 +1,14 @@
 # amaranth: UnusedElaboratable=no
-"""Constant products as LUT tables."""
+"""Constant products as LUT tables, and the price of thresholds."""
 
 import numpy as np
 import pytest
 
 from crc_hdl import ConstantMatrix, Core, emit
+from crc_hdl.toolchain import yosys
 from crc_model.circuit import Options
 from crc_model.circuit.ops import Table
+from crc_model.integer import Edge, Input, IntegerNetwork, Node, Stream, Thresholds
 from crc_sim import Vectors, simulate_core, simulate_verilog, stress
 from networks import random_network
 
@@ -34,3 +36,12 @@ def test_tables_are_exact_as_verilog(icarus):
 def test_tables_are_used_where_they_are_smaller(width, winner):
     luts = {each: matrix_of(width, each).circuit.cost.luts for each in ("adders", "tables")}
     assert matrix_of(width, "cheapest").circuit.cost.luts == luts[winner] == min(luts.values())
+
+
+def test_a_bank_of_comparators_costs_about_what_yosys_counts():
+    steps = Thresholds(-128, tuple(int(101.7 * level) for level in range(-127, 128)))
+    node = Node((Edge(0, 1),), staircase=steps)
+    core = Core(IntegerNetwork((Input(16, signed=True),), (node,), Stream((1,))))
+    assert core.circuit.cost.luts == pytest.approx(
+        yosys.measure(emit(core), "crc_core").luts, rel=0.2
+    )
