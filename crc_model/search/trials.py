@@ -68,12 +68,9 @@ class Trials:
         """The best setting and size, given validation errors by setting and size."""
         merits = uniform_filter1d(merit(errors, self.sizes), 7, mode="nearest")
         best, at = np.unravel_index(merits.argmin(), merits.shape)
-        if self.data.classes:
-            # A few mistakes cannot tell sizes apart, and too small a network is the worse slip.
-            checked = len(self.data) * self.effort.repeats / FOLDS
-            doubt = 0.5 / np.sqrt(checked * errors[best, at])
-            alike = (merits[best] <= merits[best, at] + doubt) & (self.sizes < 2 * self.sizes[at])
-            at = np.flatnonzero(alike)[-1]
+        doubt = self._doubt(errors[best, at], len(self.data) * self.effort.repeats / FOLDS)
+        alike = (merits[best] <= merits[best, at] + doubt) & (self.sizes < 2 * self.sizes[at])
+        at = np.flatnonzero(alike)[-1]
         still_gaining = at >= len(self.sizes) - 4
         return self.effort.settings[best], self.sizes[-1 if still_gaining else at]
 
@@ -95,8 +92,10 @@ class Trials:
         while found[-1].price * 2 < growth.bargains().min() and len(found) < 5:
             prices.append(found[-1].price * 2)
             found.append(finisher.at(prices[-1]))
-        merits = [float(merit(_error(each, train, check), each.cost.budget)) for each in found]
-        return Draft(snapshot, size, prices[np.argmin(merits)], min(merits))
+        errors = np.array([_error(each, train, check) for each in found])
+        merits = merit(errors, np.array([each.cost.budget for each in found]))
+        alike = merits <= merits.min() + self._doubt(errors.min(), len(check))
+        return Draft(snapshot, size, prices[alike.argmax()], float(merits.min()))
 
     def complete(self, setting: Setting, draft: Draft) -> Finisher:
         """Learn from the validation data too. A classifier starts anew, as swaps overfit it."""
@@ -128,6 +127,13 @@ class Trials:
             (train, check),
             lambda: objective.at(unseen).error(growth.outputs(reservoir.rows[unseen])),
         )
+
+    def _doubt(self, error: float, checked: float) -> float:
+        """The difference in merit that a classifier's few mistakes cannot tell from chance.
+
+        Within it the larger design is taken, since too small a one is the worse slip.
+        """
+        return 0.5 / np.sqrt(checked * error) if self.data.classes else 0
 
     def _finisher(self, growth: Growth, data: Examples) -> Finisher:
         return Finisher(growth, data, self.lengths, self.options)
