@@ -68,7 +68,7 @@ class Trials:
         """The best setting and size, given validation errors by setting and size."""
         merits = uniform_filter1d(merit(errors, self.sizes), 7, mode="nearest")
         best, at = np.unravel_index(merits.argmin(), merits.shape)
-        doubt = self._doubt(errors[best, at], len(self.data) * self.effort.repeats / FOLDS)
+        doubt = self._doubt(float(errors[best, at]), len(self.data) * self.effort.repeats / FOLDS)
         alike = (merits[best] <= merits[best, at] + doubt) & (self.sizes < 2 * self.sizes[at])
         at = np.flatnonzero(alike)[-1]
         still_gaining = at >= len(self.sizes) - 4
