@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..real import passes
+from ..real.derivatives import backward
 from .distillation import TransferSet
 from .network import ModelNetwork
 
@@ -67,7 +67,7 @@ class Calibration:
             for _ in range(PROBES):
                 found = np.zeros_like(run.values)
                 found[:, network.outputs] = scales[rows] * rng.choice([-1, 1], scales[rows].shape)
-                passes.backward(regularised, run.times % MEMORY, slopes, found)
+                backward(regularised, run.times % MEMORY, run.values, slopes, found)
                 totals += np.sum(found**2, 0), np.sum((found * slopes) ** 2, 0)
         return totals / PROBES
 

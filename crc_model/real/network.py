@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from . import passes
+from . import derivatives, passes
 from .passes import SUMS, History, Sparse
 
 
@@ -111,7 +111,7 @@ class RealNetwork:
     def gradient(self, run: History, direct: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """A loss's derivatives by `weights` and `bias`, from its `direct` ones by the values."""
         slopes, found = self.slopes(run), direct.copy()
-        passes.backward(self.sparse, run.times, slopes, found)
+        derivatives.backward(self.sparse, run.times, run.values, slopes, found)
         found *= slopes * (np.arange(self.size) >= self.channels)
         by_delay = [
             (found * (run.times >= delay)[:, None]).T @ np.roll(run.values, delay, 0)
@@ -121,7 +121,14 @@ class RealNetwork:
 
     def jacobian(self, run: History, rows: np.ndarray) -> np.ndarray:
         """Derivatives as (rising rows, outputs, parameters): each of `edges`, then each bias."""
-        return passes.jacobian(self.sparse, run, self.slopes(run), rows, self.outputs)
+        sparse, size = self.sparse, self.size
+        seeds = np.zeros(len(sparse.weights) + size, derivatives.SEED)
+        seeds["target"] = np.append(self.edges[0], np.arange(size))
+        seeds["source"] = np.append(sparse.sources, np.full(size, derivatives.CONSTANT))
+        seeds["delay"][: len(sparse.delays)] = sparse.delays
+        seeds["parameter"], seeds["sign"] = np.arange(len(seeds)), seeds["target"] >= self.channels
+        state = run.times, run.values, self.slopes(run)
+        return derivatives.jacobian(sparse, *state, seeds, rows, self.outputs)
 
     def taps(self, run: History, rows: np.ndarray) -> np.ndarray:
         """What the sums read at some rows of a run, as (rows, taps)."""

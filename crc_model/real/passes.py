@@ -1,4 +1,4 @@
-"""Compiled passes over a `RealNetwork`: its values, and their derivatives in both directions."""
+"""A float network as flat arrays, and the compiled passes that give its values."""
 
 from typing import NamedTuple
 
@@ -7,12 +7,14 @@ import numpy as np
 from ..support.jit import jit
 
 LINEAR, HARD_TANH, PWL_TANH = -1, -2, -3  # the activations that need no table
+RECTIFIER, PRODUCT = -4, -5  # only for `trace`. A product's edges are multiplied in twos.
 # Within 0.05 of tanh, as the sum of ``clip(x, -limit, limit) * slope``.
 PWL_CLIPS = ((0.5, 0.5), (1.0, 0.25), (2.0, 0.25))
 HALF = 4096
 _WARPED = np.arange(1 - HALF, HALF) / HALF
 SUMS = _WARPED / (1 - np.abs(_WARPED))  # where activations are tabulated: densest around zero
 HUGE = 1e30  # where every signal saturates, so that an unstable network stays finite
+LARGE = 1e6  # the same in `trace`, whose products square it
 
 
 class Sparse(NamedTuple):
@@ -140,56 +142,63 @@ def forward(
                 row += 1
 
 
-@jit()
-def backward(network: Sparse, times: np.ndarray, slopes: np.ndarray, found: np.ndarray) -> None:
-    """Backpropagation through time (Werbos, 1990, "Backpropagation through time: what it does
-    and how to do it"), as far back as each time 0.
+@jit(fastmath={"nnan", "nsz", "contract"})
+def trace(network: Sparse, bounds: np.ndarray, first: int, values: np.ndarray) -> None:
+    """Fill (signals, samples) of `values` from the signal `first` on, for series at `bounds`.
 
-    Turns a loss's direct derivatives by each value, as (samples, signals), into total ones.
+    It takes a signal at a time, which uses the vector units for all that lies on no loop. There are
+    no rates, curves or rounding here, and a product's edges have weight 1 and no delay.
     """
-    firsts, sources, delays, weights, _, rates = network[:6]
-    for now in range(len(found) - 1, -1, -1):
-        for signal in range(len(rates) - 1, -1, -1):
-            passed = found[now, signal] * slopes[now, signal]
-            if rates[signal] != 1 and times[now]:
-                found[now - 1, signal] += (1 - rates[signal]) * found[now, signal]
+    firsts, sources, delays, weights, bias, _, kinds = network[:7]
+    real, at = values.dtype.type, np.uint64
+    while first < len(bias):
+        # The shortest run of signals that reads no later one.
+        signal, end, looped = first, first + 1, False
+        while signal < end:
             for edge in range(firsts[signal], firsts[signal + 1]):
-                if delays[edge] <= times[now]:
-                    found[now - delays[edge], sources[edge]] += weights[edge] * passed
+                end, looped = max(end, sources[edge] + 1), looped or sources[edge] >= first
+            signal += 1
+        for signal in range(first, end):
+            total = values[signal]
+            total[:] = bias[signal]
+            if kinds[signal] == PRODUCT and not looped:
+                for edge in range(firsts[signal], firsts[signal + 1], 2):
+                    a, b = values[sources[edge]], values[sources[edge + 1]]
+                    for now in range(len(total)):
+                        total[now] += a[now] * b[now]
+            for edge in range(firsts[signal], firsts[signal + 1]):
+                if kinds[signal] != PRODUCT and sources[edge] < first:
+                    weight, delay = real(weights[edge]), delays[edge]
+                    for series in range(len(bounds)):
+                        begin, stop = bounds[series, 0], bounds[series, 1]
+                        out, read = total[begin + delay : stop], values[sources[edge], begin:]
+                        for now in range(len(out)):
+                            out[now] += weight * read[now]
+            if not looped:
+                low, high = _limits(kinds[signal], real)
+                for now in range(len(total)):
+                    total[now] = min(max(total[now], low), high)
+        for series in range(len(bounds) * looped):
+            for now in range(at(bounds[series, 0]), at(bounds[series, 1])):
+                time = now - at(bounds[series, 0])
+                for signal in range(at(first), at(end)):
+                    level, kind = values[signal, now], kinds[signal]
+                    edges = at(firsts[signal]), at(firsts[signal + at(1)])
+                    if kind == PRODUCT:
+                        for edge in range(edges[0], edges[1], at(2)):
+                            other = values[at(sources[edge + at(1)]), now]
+                            level += values[at(sources[edge]), now] * other
+                    else:
+                        for edge in range(*edges):
+                            if sources[edge] >= first and at(delays[edge]) <= time:
+                                read_at = at(sources[edge]), now - at(delays[edge])
+                                level += real(weights[edge]) * values[read_at]
+                    low, high = _limits(kind, real)
+                    values[signal, now] = min(max(level, low), high)
+        first = end
 
 
-@jit(fastmath=True)
-def jacobian(
-    network: Sparse, run: History, slopes: np.ndarray, rows: np.ndarray, outputs: np.ndarray
-) -> np.ndarray:
-    """Carry derivatives forwards, as in real-time recurrent learning (Williams and Zipser, 1989,
-    "A learning algorithm for continually running fully recurrent neural networks")."""
-    firsts, sources, delays, weights, _, rates = network[:6]
-    depth, count = max(delays.max(), 1) + 1, len(weights) + len(rates)
-    recent = np.zeros((depth, len(rates), count), np.float32)
-    found = np.empty((len(rows), len(outputs), count), np.float32)
-    total, row = np.empty(count, np.float32), 0
-    for now in range(rows[-1] + 1):
-        for signal in range(network.channels, len(rates)):
-            total[:] = 0
-            total[len(weights) + signal] = 1
-            for edge in range(firsts[signal], firsts[signal + 1]):
-                if delays[edge] <= run.times[now]:
-                    then, source = now - delays[edge], sources[edge]
-                    total[edge] += run.values[then, source]
-                    weight, slot = np.float32(weights[edge]), then % depth
-                    for each in range(count):
-                        total[each] += weight * recent[slot, source, each]
-            slope, slot = np.float32(slopes[now, signal]), now % depth
-            for each in range(count):
-                recent[slot, signal, each] = slope * total[each]
-            if rates[signal] != 1 and run.times[now]:
-                kept, before = np.float32(1 - rates[signal]), (now - 1) % depth
-                for each in range(count):
-                    recent[slot, signal, each] += kept * recent[before, signal, each]
-        if now == rows[row]:
-            for output in range(len(outputs)):
-                for each in range(count):
-                    found[row, output, each] = recent[now % depth, outputs[output], each]
-            row += 1
-    return found
+@jit(inline="always")
+def _limits(kind: int, real: type) -> tuple[float, float]:
+    high = 1.0 if kind == HARD_TANH else LARGE
+    return real(0.0 if kind == RECTIFIER else -high), real(high)
