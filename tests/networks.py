@@ -11,6 +11,7 @@ from crc_model.integer import (
     Input,
     IntegerNetwork,
     Node,
+    ProductNode,
     Saturate,
     Stream,
     Thresholds,
@@ -51,6 +52,19 @@ def random_network(seed, *, classifier=None, wide=False):
         tuple(nodes),
         Argmax(head, 14 if serial else 1) if classifier else Stream(head),
     )
+
+
+def product_network(seed):
+    """One in which some nodes are products or squares, truncated or exact, on loops or not."""
+    network, rng = random_network(seed, wide=seed % 20 == 19), random.Random(-seed)
+    nodes = list(network.nodes)
+    for at, node in rng.sample([*enumerate(nodes)], min(3, len(nodes))):
+        edges = [replace(edge, weight=1) for edge in node.edges[: rng.choice([2, 2, 4])]]
+        if len(edges) % 2 or rng.random() < 0.3:
+            edges = [each for edge in edges[:2] for each in (edge, edge)]
+        cut = rng.choice([0, 0, 1, 2, 3, 4, 7, 12])
+        nodes[at] = ProductNode(tuple(edges), node.bias, node.staircase, node.start, cut=cut)
+    return replace(network, nodes=tuple(nodes))
 
 
 def sequence_network(seed, *, wide=False):

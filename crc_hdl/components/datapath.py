@@ -15,6 +15,7 @@ from crc_model.circuit.pipeline import Pipeline
 
 from .activation import activate
 from .bits import add, compress, fit, look_up, named, step
+from .multiplier import booth_row, multiply
 from .state import Stage
 
 
@@ -60,7 +61,8 @@ class Datapath(wiring.Component):
                 name += f"{'_' * name[-1].isdigit()}{seen[name]}"
             stage, reads = pipeline.stages[index], {when for when, *_ in pipeline.readers[index]}
             # Left alone, Yosys merges chained adders into compressors of twice the LUTs.
-            chained = isinstance(op, ops.Add) and stage in reads and not pipeline.is_constant(index)
+            chained = isinstance(op, ops.Add | ops.BoothRow | ops.Multiply) and stage in reads
+            chained &= not pipeline.is_constant(index)
             chained &= needed[index]  # a stride leaves some lanes' sums unread
             wires = {stage: Signal(op.width, name=name, attrs={"keep": 1} if chained else {})}
             for later in range(stage + 1, max(reads, default=0) + 1):
@@ -132,6 +134,10 @@ class Datapath(wiring.Component):
                 return compress(part, op, values, name)
             case ops.Add():
                 return named(m, add(op, *values), f"{name}_c")
+            case ops.BoothRow():
+                return booth_row(m, op, *values, name)
+            case ops.Multiply():
+                return multiply(m, op, *values, name)
             case ops.Greater():
                 return values[0] > values[1]
             case ops.Step():

@@ -1,4 +1,4 @@
-"""The size of a core by Yosys, in UltraScale+ fabric alone: no DSPs and no RAM."""
+"""The size of a core by Yosys, in UltraScale+ fabric with no RAM. A DSP block is only for ``*``."""
 
 import json
 from collections.abc import Callable
@@ -12,8 +12,8 @@ from . import yowasp
 from .names import check_identifier
 from .process import folder_of, run
 
-SYNTHESIS = "synth_xilinx -family xcup -abc9 -nodsp -nobram -nolutram -nowidelut -noiopad -noclkbuf"
-KINDS = ("LUT", "INV", "SRL"), ("FD",), ("CARRY",)  # the cells in each field of a Size
+SYNTHESIS = "synth_xilinx -family xcup -abc9 -nobram -nolutram -nowidelut -noiopad -noclkbuf"
+KINDS = ("LUT", "INV", "SRL"), ("FD",), ("CARRY",), ("DSP",)  # the cells in each field of a Size
 FREE = ("MUXF", "$scopeinfo")
 
 
@@ -24,6 +24,7 @@ class Size:
     luts: int
     flip_flops: int
     carries: int
+    dsps: int = 0
 
     @property
     def budget(self) -> int:

@@ -7,7 +7,7 @@ from functools import reduce
 from math import ceil
 from operator import or_
 
-from .ops import SHIFT_REGISTER_DEPTH, Clip, Count, Delay, Plane
+from .ops import SHIFT_REGISTER_DEPTH, Clip, Count, Delay, Multiply, Plane
 from .pipeline import Pipeline
 
 FLIP_FLOPS_PER_LUT = 2  # as on a device
@@ -53,7 +53,8 @@ def estimate(pipeline: Pipeline) -> Cost:
             planes.append(op)
         registers = _registers(pipeline, index, read_at, index not in pipeline.flip_flops)
         luts, flip_flops = luts + registers.luts, flip_flops + registers.flip_flops
-    return Cost(round(luts), flip_flops) + _serializer(planes) + _restarts(pipeline)
+    dsps = sum(isinstance(op, Multiply) for op in graph.ops)
+    return Cost(round(luts), flip_flops, dsps) + _serializer(planes) + _restarts(pipeline)
 
 
 def balance(pipelines: list[Pipeline]) -> list[Pipeline]:

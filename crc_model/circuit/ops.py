@@ -217,6 +217,51 @@ class Compressor(Add):
         return (mixed & mask(0, self.width)).bit_count() + sum(inverters[: BitRow.X])
 
 
+class Factor(NamedTuple):
+    """How an operand is a two's complement of `width` bits.
+
+    If it is `signed`, its top bit is the inverse of the sign. Otherwise the sign is 0.
+    """
+
+    width: int
+    signed: bool
+
+
+@dataclass(frozen=True)
+class BoothRow(Op):
+    """``total + digit * a * 2**shift + constant``, as a two's complement cut to the result's width.
+
+    The operands are the signed total so far, `a`, and the bits that make a Booth digit. A row that
+    loses bits is as in `integer.booth`. Where there is no total, the rows `start` from a constant.
+    The LUT before each bit of the carry chain chooses the row's bit too: see Walters, 2016, "Array
+    multipliers for high throughput in Xilinx FPGAs with 6-input LUTs".
+    """
+
+    factors: tuple[Factor, Factor]
+    shift: int
+    start: int
+    constant: int  # only its top bit may be set
+
+    def reads(self, used: int) -> list[int]:
+        total, a, digit = super().reads(used)
+        unread = min(-self.shift - 1, self.factors[0].width - 1) - self.operands[1].shift
+        return [total, a & -1 << max(unread, 0), digit]
+
+    def luts(self, registered: bool) -> float:
+        return max(self.width - max(self.shift, 0), 0) + (self.shift >= 0)
+
+
+@dataclass(frozen=True)
+class Multiply(Op):
+    """``a * b - offset`` in a DSP block."""
+
+    factors: tuple[Factor, Factor]
+    offset: int
+
+    def luts(self, registered: bool) -> float:
+        return sum(each.signed for each in self.factors) + bool(self.offset)  # the signs' inverters
+
+
 @dataclass(frozen=True)
 class Clip(Op):
     """The operand held between `floor` and `ceiling`, cut to the result's width."""

@@ -14,6 +14,7 @@ FAMILIES = {"ecp5": 1.0, "ice40": 4.0}  # how much longer everything takes than 
 REGISTER_NS = 0.9  # what the registers take of each cycle
 MAX_MHZ = 2000
 MAX_LANES = 64
+MAX_DSPS = 20_000
 MAX_PERIOD = 1_000_000
 
 
@@ -35,6 +36,8 @@ class Options:
         The samples in a word.
     max_latency
         The most clock cycles from a sample to its result.
+    dsps
+        How many exact products of two signals may be ``*``, for a DSP block each.
     """
 
     period: float = 7.0
@@ -44,6 +47,7 @@ class Options:
     family: Family = "ecp5"
     lanes: int = 1
     max_latency: int | None = None
+    dsps: int = 0
 
     def __post_init__(self) -> None:
         if not isinstance(self.family, str) or self.family not in FAMILIES:
@@ -57,12 +61,13 @@ class Options:
             self._number("mhz", float, MAX_MHZ, f"The clock must be from 1 to {MAX_MHZ:,} MHz")
         if self.max_latency is not None:
             self._number("max_latency", int, float("inf"), "A latency is 1 or more whole cycles")
+        self._number("dsps", int, MAX_DSPS, f"Allow 0 to {MAX_DSPS:,} DSP blocks", least=0)
 
-    def _number(self, name: str, kind: type, most: float, rule: str) -> None:
+    def _number(self, name: str, kind: type, most: float, rule: str, least: int = 1) -> None:
         """Check a field. NumPy's numbers become Python's, which design.json can hold."""
         value = getattr(self, name)
         is_number = isinstance(value, Integral if kind is int else Real) and type(value) is not bool
-        if not (is_number and 1 <= value <= most):
+        if not (is_number and least <= value <= most):
             raise CrcError(f"{rule}, not {value!r}.")
         object.__setattr__(self, name, kind(value))
 

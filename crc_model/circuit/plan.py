@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
-from ..integer import IntegerNetwork
+from ..integer import IntegerNetwork, ProductNode
 from ..support.errors import CrcError
 from .classifier import argmax, serial_readout, sliced
 from .cost import Cost, balance, estimate
@@ -147,7 +147,8 @@ def _serial_steps(network: IntegerNetwork) -> int:
     """The cycles that a serial readout takes, or 0 if the network has no time or use for one."""
     head = network.head
     read = {edge.source for node in network.nodes for edge in node.edges}
-    if not head.per_sequence or read & set(head.outputs):
+    products = any(isinstance(network.node(output), ProductNode) for output in head.outputs)
+    if not head.per_sequence or products or read & set(head.outputs):
         return 0
     values, zero = network.ranges.values, zeros(network)
     spans = [

@@ -3,8 +3,9 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
+from itertools import batched
 
-from ..integer import Edge, IntegerNetwork, Saturate, Staircase, Thresholds
+from ..integer import Edge, IntegerNetwork, ProductNode, Saturate, Staircase, Thresholds
 from ..integer.ranges import Range
 from .activation import activate, low_constant, step
 from .adders import Term, add, plus_constant, tree, unsigned
@@ -12,6 +13,7 @@ from .graph import Graph, Value, loops
 from .heap import compress, offset_of
 from .interface import lowest_score
 from .lanes import are_far_apart
+from .multipliers import booth_product, dsp_product, fits_dsp
 from .ops import SHIFT_REGISTER_BITS, ZERO, Clip, Count, Delay, Operand, Tally, mask
 from .options import Options
 from .products import tables, tables_may_pay
@@ -32,9 +34,15 @@ def zeros(network: IntegerNetwork) -> list[int]:
         0 if low >= 0 and high.bit_length() == (high - low).bit_length() else low
         for low, high in values
     ]
-    for output in network.head.outputs:
-        field = Range.of_field(values[output].width, values[output].signed)
-        found[output] = lowest_score(network) if network.head.decides else field.low
+    # Products and their factors are two's complements but for the top bit, and so are values.
+    products = [
+        (at, node) for at, node in network.numbered_nodes() if isinstance(node, ProductNode)
+    ]
+    factors = [edge.source for _, node in products for edge in node.edges]
+    for signal in [*(at for at, _ in products), *factors, *network.head.outputs]:
+        found[signal] = Range.of_field(values[signal].width, values[signal].signed).low
+    for output in network.head.outputs if network.head.decides else ():
+        found[output] = lowest_score(network)
     return found
 
 
@@ -74,14 +82,17 @@ class GraphBuilder:
         self.totals: dict[int, Operand] = {}  # by accumulator: its sum before the clip
         self.drives = {signal: drive for signal in live if (drive := self._drive(signal))}
         self.mutes = {signal: self._mutes(signal) for signal in live if self._is_step(signal)}
-        matrix = self._matrix(live)
+        self.dsps = options.dsps // options.lanes  # that are left
+        sums = [each for each in live if not isinstance(network.node(each), ProductNode)]
+        matrix = self._matrix(sums)
         for signal in self.drives:
             del matrix[signal][self.columns.index((signal, 1, 0))]
-        self.tabled = {each: matrix.pop(each) for each in live if self._is_tabled(matrix[each])}
+        self.tabled = {each: matrix.pop(each) for each in sums if self._is_tabled(matrix[each])}
         rows, self.sums = share(matrix, self.widths)
         self.terms: dict[int, tuple[Term, frozenset[int]]] = {}
         for signal in live:
-            terms = map(self._term, rows[signal]) if signal in rows else self._tables(signal)
+            others = self._tables if signal in self.tabled else self._products
+            terms = map(self._term, rows[signal]) if signal in rows else others(signal)
             self.bits[signal, 0] = bits = self._lower(signal, terms)
             self.graph.signals[signal] = Value(bits, self.zeros[signal])
             if bits.high and self.graph.names[bits.op] == f"{network.name(signal)}_sum":
@@ -117,7 +128,8 @@ class GraphBuilder:
         """Whether a node of a core that restarts has two levels, and so is only a comparison."""
         levels = map(self.network.node(signal).staircase, self.network.ranges.sums[signal])
         two = [each - self.zeros[signal] for each in levels] == [0, 1]
-        return two and self.graph.restarts and signal not in self.drives
+        plain = signal not in self.drives and not isinstance(self.network.node(signal), ProductNode)
+        return two and self.graph.restarts and plain
 
     def _mutes(self, signal: int) -> list[Edge]:
         """A step's edges from flags that hold it down whatever the rest of its sum is."""
@@ -178,7 +190,7 @@ class GraphBuilder:
         """The most that a node gains in a sample, if it is a sum that only rises to a ceiling."""
         node, values = self.network.node(signal), self.network.ranges.values
         own = [edge for edge in node.edges if self.loops[edge.source] == self.loops[signal]]
-        steps = node.staircase
+        steps = None if isinstance(node, ProductNode) else node.staircase
         if own != [Edge(signal, 1, 1)] or not isinstance(steps, Saturate) or steps.shift:
             return 0
         others = [edge for edge in node.edges if edge not in own]
@@ -231,6 +243,31 @@ class GraphBuilder:
         for on_loops, products in groups.items():
             for term in tables(self.graph, products, self.network.name(signal)):
                 yield term, on_loops
+
+    def _products(self, signal: int) -> Iterator[tuple[Term, frozenset[int]]]:
+        """A node's products of two signals. Each takes a share of its bias, which is then free."""
+        node, values = self.network.node(signal), self.network.ranges.values
+        assert isinstance(node, ProductNode)
+        name, count = f"{self.network.name(signal)}_product", len(node.edges) // 2
+        ranges = node.factor_ranges(values), node.product_ranges(values)
+        for edges, factors, result in zip(batched(node.edges, 2), *ranges, strict=True):
+            a, b = map(self._factor, edges, factors, strict=True)
+            if self.dsps and not node.cut and fits_dsp(*factors):
+                term, self.dsps = dsp_product(self.graph, a, b, result, name), self.dsps - 1
+            else:
+                bias = node.bias // count
+                result = Range(result.low + bias, result.high + bias)
+                term = booth_product(self.graph, a, b, node.cut, bias, result, name)
+                term = term._replace(offset=term.offset - bias)
+            yield term, frozenset(self.loops[edge.source] for edge in edges)
+
+    def _factor(self, edge: Edge, within: Range) -> Value:
+        bits, offset = self._tap(tap(edge))
+        if not offset or (offset < 0 and (-offset).bit_count() == 1 and bits.largest < -2 * offset):
+            return Value(bits, offset)
+        low, name = Range.of_field(within.width, within.signed).low, self.network.name(edge.source)
+        moved = plus_constant(self.graph, bits, offset - low, within.high - low, f"{name}_factor")
+        return Value(moved, low)
 
     def _tap(self, wanted: Tap) -> Value:
         if wanted not in self.taps:

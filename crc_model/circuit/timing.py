@@ -15,6 +15,8 @@ LUT_NS = 0.75
 CARRY_NS = 1.5  # onto a carry chain and off it again
 CARRY_BIT_NS = 0.028
 FORCE_NS = 0.8  # from a test to all the bits that it sets or resets
+BOOTH_NS = 2.0  # from a digit to all the bits of its row
+DSP_NS = 4.2  # an estimate, with the wires to the block and back
 FAN_OUT_NS = 0.1  # for each doubling of a result's readers
 LOOP_NS = 0.5  # more for logic that leads into a loop, whose result goes to two registers
 FAR_NS = 4.3  # for a stage's first operation, if its wires run between lanes that lie far apart
@@ -30,6 +32,10 @@ def nanoseconds(op: ops.Op) -> float:
         case ops.Add() if _has_chain(op):
             logic = LUT_NS if isinstance(op, ops.Compressor | ops.Tally) else 0
             return _chain(op.width - op.first_bit) + logic
+        case ops.BoothRow():
+            return _chain(op.width - max(op.shift, 0)) + BOOTH_NS
+        case ops.Multiply():
+            return DSP_NS
         case ops.Clip():
             edges = [edge for edge in (op.under, op.over) if edge]
             tested = op.operands[0].top - min(map(ops.trailing_zeros, edges), default=0)
@@ -56,6 +62,8 @@ def detour(op: ops.Op) -> float:
 
 def head_start(source: ops.Op, operand: ops.Operand, reader: ops.Op) -> float:
     """What a carry chain gains by rippling alongside the one that feeds it."""
+    if isinstance(reader, ops.BoothRow) and operand == reader.operands[0]:
+        return BOOTH_NS  # the row is chosen meanwhile
     if not isinstance(source, ops.Add) or not isinstance(reader, ops.Add):
         return 0
     if isinstance(reader, ops.Compressor) or not _has_chain(source) or not _has_chain(reader):

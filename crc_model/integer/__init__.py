@@ -2,7 +2,7 @@
 
 from .heads import Argmax, Stream
 from .network import IntegerNetwork
-from .nodes import Edge, FrameNode, Input, Node
+from .nodes import Edge, FrameNode, Input, Node, ProductNode
 from .slicer import Slicer
 from .staircase import Identity, Saturate, Staircase, Thresholds
 
@@ -14,6 +14,7 @@ __all__ = [
     "Input",
     "IntegerNetwork",
     "Node",
+    "ProductNode",
     "Saturate",
     "Slicer",
     "Staircase",

@@ -10,6 +10,7 @@ from numba.extending import intrinsic
 from ..support.errors import CrcError
 from ..support.jit import jit
 from . import reference
+from .booth import truncated_product
 from .network import IntegerNetwork
 from .program import PLAIN, SEARCH, TABLE, Program, programs
 
@@ -112,6 +113,11 @@ def _in_turn(
                 while node < np.uint64(wave):
                     after = partial[np.uint64(nodes[node, 0])]
                     total, before = nodes[node, 1] + np.int64(after - before), after
+                    if nodes[node, 8] >= 0:
+                        own = partial[
+                            nodes[np.int64(node) - 1, 0] if node else 0 : nodes[node, 0] + 1
+                        ]
+                        total = nodes[node, 1] + _products(own, nodes[node, 8])
                     low, high, kind = nodes[node, 3], nodes[node, 4], nodes[node, 5]
                     level = min(max(total >> nodes[node, 2], low), high)
                     if kind == TABLE:
@@ -150,7 +156,7 @@ def _side_by_side(
                 for channel in range(channels):
                     history[now + channel, lane] = codes[jobs[lane, 0] + time, channel]
         for node in range(len(nodes)):
-            stop, bias, shift, low, high, kind, first, signal = nodes[node]
+            stop, bias, shift, low, high, kind, first, signal, _ = nodes[node]
             totals[:] = bias
             while edge < stop:
                 place = oldest + np.int64(places[edge])
@@ -187,6 +193,16 @@ def _shift_in_32_bits(context: object, value: Any, bits: Any) -> Any:
 
 
 _shifted: Any = intrinsic(_shift_in_32_bits)
+
+
+@numba.njit
+def _products(running: np.ndarray, cut: int) -> int:
+    """Of the terms in twos, which are the steps of a running sum."""
+    total = 0
+    for at in range(1, len(running), 2):
+        a, b = np.int64(running[at] - running[at - 1]), np.int64(running[at + 1] - running[at])
+        total += truncated_product(a, b, cut)
+    return total
 
 
 @numba.njit(inline="always")

@@ -9,7 +9,7 @@ import numpy as np
 from ..support.errors import CrcError
 from .analysis import Ranges, analyse
 from .heads import MAX_LENGTH, Argmax, Stream
-from .nodes import FrameNode, Input, Node
+from .nodes import FrameNode, Input, Node, ProductNode
 from .slicer import Slicer
 from .staircase import Identity, Thresholds
 
@@ -35,7 +35,7 @@ class IntegerNetwork:
     """
 
     inputs: tuple[Input, ...]
-    nodes: tuple[Node | FrameNode, ...]
+    nodes: tuple[Node | FrameNode | ProductNode, ...]
     head: Stream | Argmax
     frame: int = 1
 
@@ -158,7 +158,10 @@ class IntegerNetwork:
         return replace(self, nodes=nodes, head=replace(self.head, outputs=outputs))
 
     def weights(self, delay: int = 0, drop: int = 0) -> np.ndarray:
-        """The (nodes, signals) matrix of the weights on ``source[t - delay] >> drop``."""
+        """The (nodes, signals) matrix of the weights on ``source[t - delay] >> drop``.
+
+        A product's row has 1 for each of its factors.
+        """
         matrix = np.zeros((len(self.nodes), self.size), self.ranges.dtype)
         for row, node in zip(matrix, self.nodes, strict=True):
             for edge in node.edges:

@@ -7,11 +7,13 @@ and the range analysis ask it, and stored files name it by its `kind`.
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from operator import eq
 from typing import Literal
 
 import numpy as np
 
 from ..support.errors import CrcError
+from .booth import product_range, truncated_product
 from .ranges import Range
 from .staircase import MAX_SHIFT, Identity, Saturate, Staircase, Thresholds
 
@@ -96,6 +98,43 @@ class FrameNode(Node):
     """
 
     kind: Literal["frame"] = "frame"  # type: ignore[assignment]
+
+
+@dataclass(frozen=True)
+class ProductNode(Node):
+    """A node whose edges, of weight 1, are multiplied in twos before they are added up.
+
+    Each product is `booth.truncated_product`: about ``first * second >> cut``.
+    """
+
+    kind: Literal["product"] = "product"  # type: ignore[assignment]
+    cut: int = 0
+
+    def __post_init__(self) -> None:
+        if len(self.edges) % 2 or any(edge.weight != 1 for edge in self.edges):
+            raise CrcError("A product's edges come in twos, and each has the weight 1.")
+        if not 0 <= self.cut <= MAX_SHIFT:
+            raise CrcError(f"A product is cut by 0 to {MAX_SHIFT} bits, not {self.cut}.")
+
+    def total(self, terms: np.ndarray) -> np.ndarray:
+        return super().total(truncated_product(terms[..., ::2], terms[..., 1::2], self.cut))
+
+    def factor_ranges(self, values: Sequence[Range]) -> list[tuple[Range, Range]]:
+        ranges = [_tap_range([edge], values[edge.source]) for edge in self.edges]
+        return list(zip(ranges[::2], ranges[1::2], strict=True))
+
+    def product_ranges(self, values: Sequence[Range]) -> list[Range]:
+        squares = map(eq, self.edges[::2], self.edges[1::2], strict=True)
+        pairs = zip(self.factor_ranges(values), squares, strict=True)
+        return [product_range(a, b, self.cut, square) for (a, b), square in pairs]
+
+    def total_range(self, values: Sequence[Range]) -> Range:
+        parts = self.product_ranges(values)
+        return Range(self.bias + sum(p.low for p in parts), self.bias + sum(p.high for p in parts))
+
+    def magnitude(self, values: Sequence[Range]) -> int:
+        widest = max((a.width + b.width for a, b in self.factor_ranges(values)), default=0)
+        return super().magnitude(values) + (len(self.edges) << max(widest, self.cut) + 2)
 
 
 def _tap_range(edges: list[Edge], source: Range) -> Range:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .network import IntegerNetwork
-from .nodes import Node
+from .nodes import Node, ProductNode
 from .staircase import Saturate, Thresholds
 
 MAX_CELLS = 1 << 13
@@ -17,12 +17,13 @@ _programs: dict[int, list[Program]] = {}
 
 
 class Program(NamedTuple):
-    """A row of `nodes` is (edge end, bias, shift, low, high, kind, first, signal).
+    """A row of `nodes` is (edge end, bias, shift, low, high, kind, first, signal, cut).
 
     With ``level = clip(total >> shift, low, high)``, a PLAIN node gives `level` and a TABLE node
     ``tables[first + level]``. A SEARCH node counts up from `low` over the thresholds that begin
     at ``tables[first]``. An edge reads ``places[edge]`` of the last ``past + 1`` samples' signals.
     Nodes come in waves, whose members do not read one another: `waves` holds where each ends.
+    A node that is no product has the `cut` -1.
     """
 
     starts: np.ndarray
@@ -33,7 +34,7 @@ class Program(NamedTuple):
     drops: np.ndarray
     tables: np.ndarray
     past: int
-    narrow: bool  # whether 32 bits hold every value and whole sum
+    narrow: bool  # whether 32 bits hold every value and whole sum, and there is no product
     columns: np.ndarray  # where each of the network's signals is, with those that are given first
 
 
@@ -69,21 +70,22 @@ def _build(network: IntegerNetwork, signals: list[int], given: int) -> Program:
             for e in node.edges
         ]
         origin, *staircase, table = _staircase(node)
-        nodes.append((len(edges), node.bias - origin, *staircase, first, columns[signal]))
+        cut = node.cut if isinstance(node, ProductNode) else -1
+        nodes.append((len(edges), node.bias - origin, *staircase, first, columns[signal], cut))
         tables.append(table)
         first += len(table)
         largest = max(largest, *(abs(end - origin) for end in network.ranges.sums[signal]))
     places, weights, drops = np.array(edges, np.int64).reshape(-1, 3).T.copy()
     return Program(
         np.array(network.starts, np.int64)[signals],
-        np.array(nodes, np.int64).reshape(-1, 8),
+        np.array(nodes, np.int64).reshape(-1, 9),
         np.cumsum(np.bincount(depths)[1:]),
         places.astype(np.uint32),
         weights,
         drops.astype(np.uint8),
         np.concatenate(tables),
         past,
-        largest < 1 << 31,
+        largest < 1 << 31 and all(cut < 0 for *_, cut in nodes),
         columns,
     )
 

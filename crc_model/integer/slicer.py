@@ -6,7 +6,7 @@ It needs no head of its own: it is an `Argmax` of scores that are straight lines
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from .nodes import Edge, Node
+from .nodes import Edge, Node, ProductNode
 from .ranges import Range
 from .staircase import Identity
 
@@ -32,7 +32,7 @@ class Slicer(NamedTuple):
     def of(cls, scores: Sequence[Node], values: Sequence[Range]) -> Slicer | None:
         """The upper envelope of `scores`, if they are lines in one signal within `values`."""
         taps = {(edge.source, edge.delay, edge.drop) for node in scores for edge in node.edges}
-        if len(taps) != 1 or any(node.staircase != Identity() for node in scores):
+        if len(taps) != 1 or not all(map(_is_linear, scores)):
             return None
         [(signal, delay, drop)] = taps
         if delay or drop:
@@ -52,3 +52,7 @@ class Slicer(NamedTuple):
                 default=high - value + 1,
             )
         return cls(signal, tuple(steps)[1:], tuple(steps.values()))
+
+
+def _is_linear(node: Node) -> bool:
+    return node.staircase == Identity() and not isinstance(node, ProductNode)

@@ -15,6 +15,7 @@ from .fit import least_squares, standardise
 from .rounding import round_to_digits, weight_edges
 from .states import States
 
+STEP_PRICES = 9  # a bit on a term costs a LUT, and removes three quarters of step^2 / 12
 SCALES = 6  # output steps tried within an octave; each lines the digits up differently
 
 
@@ -44,7 +45,9 @@ def stream_readout(
     for index, (weights, deviation) in enumerate(zip(fit.weights.T, deviations, strict=True)):
         if units:
             unit = units[index] / deviation
-            steps = unit * 2 ** (np.floor(np.log2(np.sqrt(9 * price) / unit)) + np.arange(2))
+            steps = unit * 2 ** (
+                np.floor(np.log2(np.sqrt(STEP_PRICES * price) / unit)) + np.arange(2)
+            )
         tried = ((*digit_sum(states, weights, spreads, hessian, s, price), s) for s in steps)
         _, node, step = min(tried, key=lambda each: each[0])
         nodes.append(node)
@@ -60,8 +63,7 @@ def stream_readout(
 
 
 def output_steps(price: float) -> np.ndarray:
-    """One more bit on a term costs a LUT and removes three quarters of step^2 / 12."""
-    return np.sqrt(9 * price) * 2 ** (np.arange(SCALES) / SCALES - 0.5)
+    return np.sqrt(STEP_PRICES * price) * 2 ** (np.arange(SCALES) / SCALES - 0.5)
 
 
 def digit_sum(

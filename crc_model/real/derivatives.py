@@ -3,7 +3,12 @@
 `values` and `slopes` are (samples, signals). A slope is a value's derivative by its own sum.
 """
 
+from typing import Any
+
+import numba
 import numpy as np
+from llvmlite import ir
+from numba.extending import intrinsic
 
 from ..support.jit import jit
 from .passes import PRODUCT, Sparse
@@ -12,6 +17,7 @@ CONSTANT = -1  # the source of a bias
 # The term ``sign * source[t - delay]``, which a parameter weights in the sum of `target`
 SEED = np.dtype([(name, np.int64) for name in ("target", "source", "delay", "parameter", "sign")])
 BLOCK = 64  # parameters whose derivatives are carried together
+CEILING = np.float32(1e9)  # keeps those of an unstable network finite
 FLOOR = np.float32(1e-15)  # keeps a fading derivative from the denormal numbers, which are slow
 
 
@@ -136,20 +142,45 @@ def _carry(
                 if delay <= time:
                     slot, which = edges[edge, 0] + ((now - delay) & edges[edge, 1]), edges[edge, 3]
                     factor = values[now, which] if kinds[signal] == PRODUCT else weights[which]
-                    weight = np.float32(factor)
-                    for each in range(BLOCK):
-                        total[each] += weight * recent[slot, each]
+                    _add_scaled(total, np.float32(factor), recent, slot)
                 edge += at(1)
             slope, slot = np.float32(slopes[now, signal]), ring + (now & mask)
             for each in range(BLOCK):
-                recent[slot, each], total[each] = slope * total[each] + FLOOR, 0
+                recent[slot, each] = min(max(slope * total[each], -CEILING), CEILING) + FLOOR
+                total[each] = 0
             if rates[signal] != 1 and time:
                 kept, before = np.float32(1 - rates[signal]), ring + ((now - at(1)) & mask)
-                for each in range(BLOCK):
-                    recent[slot, each] += kept * recent[before, each]
+                _add_scaled(recent[slot], kept, recent, before)
         if now == rows[row]:
             for output in range(len(outputs)):
                 slot = nodes[read[output], 1] + (now & nodes[read[output], 2])
                 for each in range(at(width)):
                     found[row, output, at(first) + each] = recent[slot, each]
             row += 1
+
+
+def _add_scaled_block(context: object, total: Any, weight: Any, table: Any, row: Any) -> Any:
+    """``total += weight * table[row]`` as one vector. A loop would test its arrays for overlap."""
+
+    def build(target: Any, builder: Any, signature: Any, given: Any) -> None:
+        vector, lane = ir.VectorType(ir.FloatType(), BLOCK), ir.IntType(32)
+        sums, rows = (
+            builder.bitcast(
+                target.make_array(signature.args[at])(target, builder, given[at]).data,
+                vector.as_pointer(),
+            )
+            for at in (0, 2)
+        )
+        scale = builder.insert_element(vector(None), given[1], lane(0))
+        scale = builder.shuffle_vector(scale, scale, ir.VectorType(lane, BLOCK)(None))
+        term = builder.fmul(
+            scale, builder.load(builder.gep(rows, [given[3]]), align=4), flags=["fast"]
+        )
+        builder.store(
+            builder.fadd(builder.load(sums, align=4), term, flags=["fast"]), sums, align=4
+        )
+
+    return numba.void(total, weight, table, row), build
+
+
+_add_scaled: Any = intrinsic(_add_scaled_block)

@@ -55,6 +55,7 @@ class AnomalySearch:
             effort=effort,
             feedback="off",
             input_bits=tuned.WATCHED_BITS,
+            jointly=False,
             options=options,
             progress=progress,
         )

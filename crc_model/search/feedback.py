@@ -18,7 +18,8 @@ from . import tuned
 from .effort import effort_for
 from .force import force
 from .model_selection import ModelSelection
-from .quantize import PricedModel, Quantizer, SearchResult
+from .quantize import PricedModel, SearchResult
+from .reservoir_quantizer import ReservoirQuantizer
 from .selection import ForwardSelection
 from .task import SearchTask
 
@@ -115,7 +116,7 @@ class LoopTrials:
             luts = max(round(share * task.luts), 1)
             for _ in range(cycles):
                 selection.cycle(luts / task.copies, task.jobs.tick)
-            quantizer = Quantizer(deepcopy(selection), data, self.loop)
+            quantizer = ReservoirQuantizer(deepcopy(selection), data, self.loop)
             least = tuned.LOOP_PRICE * (selection.fit.objective + tuned.LEAST_LOSS) / luts
             quantized = quantizer.within(luts, least, tuned.LOOP_TRIES)
             for strategy in strategies:

@@ -12,6 +12,7 @@ from .effort import Setting, effort_for
 from .losses import Verdict
 from .quantize import Quantizer, Tradeoff, merit, thrifty_price
 from .reservoir import EMPTY, Snapshot
+from .reservoir_quantizer import ReservoirQuantizer
 from .selection import ForwardSelection
 from .task import SearchTask
 
@@ -94,7 +95,7 @@ class ModelSelection:
         selection.restore(snapshot)
 
         # From the lowest price that thrift allows, up to where features would have to go.
-        quantizer = Quantizer(selection, training)
+        quantizer = ReservoirQuantizer(selection, training)
         prices = [thrifty_price(least, size)]
         found = [quantizer.within(self.task.luts, prices[0])]
         while found[-1].price * 2 < selection.bargains().min() and len(found) < tuned.PRICES:
@@ -117,7 +118,7 @@ class ModelSelection:
             self.tick(1 / cycles)
         if not (data.per_sequence or data.classes):  # rows are cheap, and have no copies
             data = self.task.data.excerpt(tuned.READOUT_ROWS * rows)
-        return Quantizer(selection, data)
+        return ReservoirQuantizer(selection, data)
 
     def start(
         self, setting: Setting, fold: int, stream: int

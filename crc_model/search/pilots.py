@@ -11,6 +11,7 @@ from .drift import Drift
 from .mining import misses
 from .model_selection import ModelSelection
 from .quantize import Quantizer, thrifty_price
+from .reservoir_quantizer import ReservoirQuantizer
 from .task import SearchTask
 
 
@@ -37,7 +38,7 @@ def piloted(task: SearchTask) -> SearchTask:
         task.jobs.tick(1)
         handicap = tuned.PILOT_GAIN ** ((not sliced) + (reach > task.reach))
         loss = selection.validate().loss * (1 / tuned.DRIFTING if drift else handicap)
-        return loss, own, Quantizer(selection, training)
+        return loss, own, ReservoirQuantizer(selection, training)
 
     found = task.jobs.run("Trying readouts", pilot, tried)
     loss, best, quantizer = min(found, key=lambda each: each[0])

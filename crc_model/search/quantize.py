@@ -1,32 +1,21 @@
-"""From a grown reservoir to integer networks, at any price of a LUT.
+"""Integer networks at any price of a LUT, and what a search hands back.
 
 The price is a Lagrange multiplier: the loss that one LUT has to remove.
 """
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from ..circuit import lower
+from ..circuit import Options, lower
 from ..examples import Examples
-from ..integer.heads import MAX_LENGTH
 from ..model import Model
-from ..model.loop import Loop, close
-from ..readout.bounds import bounded_outputs
-from ..readout.decision import decision_readout
-from ..readout.elimination import eliminate
 from ..readout.price import lowest_price
-from ..readout.scores import score_readout
-from ..readout.states import States
-from ..readout.stream import stream_readout
 from . import tuned
-from .export import export
-from .losses import Decisions, Verdict
-from .neurons import trait
-from .selection import ForwardSelection
-from .widths import WordLengths
+from .losses import Loss, Verdict
 
 Tradeoff = tuple[tuple[int, float], ...]
 UNJUDGED = Verdict(np.inf, np.inf, np.inf)
@@ -60,7 +49,7 @@ class PricedModel:
         """With its verdict, and without a teacher's inputs. `known` is the truth that scales it."""
         own = [x[:, : len(self.model.inputs)] for x in validation.inputs]
         answers = self.model.answers(replace(validation, inputs=own))
-        loss = self.quantizer.selection.loss
+        loss = self.quantizer.loss
         return replace(self, verdict=loss.judge_answers(answers, validation, known))
 
     def fits(self, luts: int) -> bool:
@@ -72,24 +61,20 @@ class PricedModel:
         return self.luts <= luts and not (self.squeezed and constant)
 
 
-class Quantizer:
-    """The higher the price, the fewer the features, the bits and the readout's digits.
+class Quantizer(ABC):
+    """Turns what was fitted to `data` into integer networks, and remembers their sizes."""
 
-    With a `loop`, the last inputs stand for the outputs, and are replaced by them.
-    """
-
-    def __init__(
-        self, selection: ForwardSelection, data: Examples, loop: Loop | None = None
-    ) -> None:
-        if data.labelled_by_sample:
-            data = data.sampled(*selection.hardest(tuned.READOUT_MINED * tuned.MAX_ROWS))
-        self.selection, self.data, self.loop = selection, data, loop
+    def __init__(self, data: Examples, loss: Loss, options: Options) -> None:
+        self.data, self.loss, self.options = data, loss, options
         self.built: dict[float, tuple[Model, int, bool]] = {}
-        self.widths = WordLengths(selection)
+
+    @abstractmethod
+    def model(self, price: float) -> Model:
+        """The higher the price, the smaller and coarser."""
 
     def at(self, price: float) -> PricedModel:
         if price not in self.built:
-            model, options = self.model(price), self.selection.options
+            model, options = self.model(price), self.options
             circuit = lower(model.network, options)
             on_time = not options.mhz or circuit.megahertz >= options.mhz
             self.built[price] = model, circuit.cost.budget, on_time
@@ -99,36 +84,6 @@ class Quantizer:
         """The network at the lowest price from `least` up that fits, else the smallest there is."""
         price = lowest_price(lambda each: self.at(each).luts, luts, least, tries)
         return replace(self.at(price), squeezed=price > least)
-
-    def model(self, price: float) -> Model:
-        reservoir, ridge = self.selection.reservoir, self.selection.fit.ridge
-        features = self._kept(price)
-        needed = reservoir.demand(features) > 0
-        dropped = self.widths.dropped(needed, price)
-        if self.loop == "generator":  # whose inputs' codes are its outputs' too
-            dropped[: reservoir.first] = 0
-        states = States.of(*export(reservoir, features, dropped), self.data)
-        bounded = trait("limits_length")[reservoir.neurons["memory"][needed[reservoir.first :]]]
-        shortest, longest = self.selection.lengths
-        lengths = shortest, longest if bounded.any() else MAX_LENGTH
-        data, loss, options = self.data, self.selection.loss, self.selection.options
-        if isinstance(loss, Decisions):
-            model = decision_readout(states, data, loss.ranks, ridge, price)
-        elif data.classes:
-            model = score_readout(states, data, ridge, price, lengths)
-        else:
-            fed = states.codecs[-len(data.target_names) :] if self.loop else ()
-            ridge, scales = ridge * tuned.READOUT_RIDGE, [codec.scale for codec in fed]
-            model = stream_readout(states, data, ridge, price, scales, options, lengths)
-            model = model if self.loop else bounded_outputs(model, states, data)
-        return (close(model, self.loop) if self.loop else model).timed(data.timing)
-
-    def _kept(self, price: float) -> list[int]:
-        """The features that backward elimination leaves."""
-        fit, features = self.selection.fit, self.selection.reservoir.features
-        inverse = (fit.whitening.T @ fit.whitening)[1:, 1:]
-        _, kept = eliminate(fit.weights, inverse, self.selection.area.savings(), price, fewest=1)
-        return [features[index] for index in kept]
 
 
 @dataclass(frozen=True)

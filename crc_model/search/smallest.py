@@ -15,8 +15,10 @@ from ..support.defaults import LUTS
 from ..support.errors import CrcError
 from . import tuned
 from .feedback import LoopTrials, promising_loop, required_loop
+from .joint import JointSearch, can_fit_jointly
 from .model_selection import Draft, ModelSelection
 from .quantize import PricedModel, Quantizer, SearchResult, Tradeoff, thrifty_price
+from .reservoir_quantizer import ReservoirQuantizer
 from .task import SearchTask
 
 
@@ -34,14 +36,17 @@ def smallest(task: SearchTask) -> SearchResult:
         losses, errors, bounds = trials.compare(tuned.SLACK * goal)
         reached = np.argwhere(goal >= bounds.T)
         chosen, at = reached[0][::-1] if len(reached) else trials.choose(losses)
-        starts = [(task, chosen, trials.sizes[at], n) for n in range(tuned.DESCENTS)]
-        found = list(chain(*task.jobs.run("Shrinking", _descend, starts)))
-        tradeoff = trials.tradeoff(errors[chosen]) if task.data.rare is None else ()  # not by F1
-        sizes = [each.luts for each in found if each.verdict.bound <= goal]
-        most = min(task.luts, tuned.LOOP_ROOM * LUTS)
-        room = min(sizes) // tuned.FEEDBACK_GAIN if sizes else most
-        if loop := promising_loop(trials, room, losses):
-            found += _with_feedback(loop)
+        grown = trials.sizes[at] * task.copies if len(reached) else np.inf
+        found, tradeoff = _jointly(task) if can_fit_jointly(task) else ([], ())
+        if _fewest(found, goal) >= tuned.SHRUNK * grown:
+            starts = [(task, chosen, trials.sizes[at], n) for n in range(tuned.DESCENTS)]
+            found += chain(*task.jobs.run("Shrinking", _descend, starts))
+            tradeoff = trials.tradeoff(errors[chosen]) if task.data.rare is None else ()  # by F1
+            room = min(
+                _fewest(found, goal) / tuned.FEEDBACK_GAIN, task.luts, tuned.LOOP_ROOM * LUTS
+            )
+            if loop := promising_loop(trials, int(room), losses):
+                found += _with_feedback(loop)
 
     choice = min(found, key=lambda each: _rank(each, goal), default=None)
     if not choice or choice.verdict.error > goal:
@@ -53,6 +58,20 @@ def smallest(task: SearchTask) -> SearchResult:
         return choice
 
     return SearchResult(finish, choice.quantizer, tradeoff, choice.verdict.bound <= goal)
+
+
+def _fewest(found: list[PricedModel], goal: float) -> float:
+    """The LUTs of the smallest that surely reaches the goal, and the clock."""
+    sure = (each.luts for each in found if each.verdict.bound <= goal and each.on_time)
+    return min(sure, default=np.inf)
+
+
+def _jointly(task: SearchTask) -> tuple[list[PricedModel], Tradeoff]:
+    joint = JointSearch(task)
+    first = joint.winner.judged
+    assert first
+    least = first.price / tuned.FINER
+    return _trim(task, first.quantizer, least, joint.validation), joint.tradeoff()
 
 
 def _with_feedback(loop: LoopTrials) -> list[PricedModel]:
@@ -82,7 +101,9 @@ def _descend(task: SearchTask, chosen: int, size: float, number: int) -> list[Pr
     best = [min(drafts, key=lambda each: (max(each.merit, aim), each.size)) for aim in aims]
     for draft in dict.fromkeys(best):
         selection.restore(draft.snapshot)
-        found += _trim(task, Quantizer(deepcopy(selection), training), draft.price, validation)
+        found += _trim(
+            task, ReservoirQuantizer(deepcopy(selection), training), draft.price, validation
+        )
     return found
 
 

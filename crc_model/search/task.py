@@ -51,6 +51,10 @@ class SearchTask:
         Examples that were set aside for the report. A method that gives folds may learn from them.
     input_bits
         The fewest that an input keeps.
+    pairs
+        The names of inputs and targets that are I and Q, in twos.
+    jointly
+        Whether a network of values by sample may have all its weights fitted together.
     sliced, reach, drift, missed
         What pilots have found: whether one sum tells classes by sample apart, the longest delay
         besides the lookahead, what to train under, and how badly each row was missed.
@@ -71,6 +75,8 @@ class SearchTask:
     lengths: np.ndarray | None = None
     spare: Examples | None = None
     input_bits: int = 1
+    pairs: tuple[str, ...] = ()
+    jointly: bool = True
     sliced: bool = True
     reach: int = tuned.MAX_DELAY
     drift: Drift | None = None

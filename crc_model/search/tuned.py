@@ -117,6 +117,8 @@ SLACK, TIGHT = 0.85, 0.96  # of the goal, for two reservoirs: the rest is for wi
 SMALLER, LARGER = 0.88, 1.15  # factors on the area after a success and a failure
 LOOP_ROOM = 2  # default budgets, in which feedback is tried if nothing else reached the goal
 PRICE_RANGE, BISECTIONS = 1000, 6  # the highest price that reaches it is found to a factor of 1.11
+SHRUNK = 0.4  # of the first grown size that reaches it: a jointly fitted one this small has won
+FINER = 8  # factor on its price, so that bisection begins where the goal is surely met
 DESCENTS, LEAST_CYCLES = 2, 5  # independent runs, and the fewest cycles of one
 
 # Output feedback

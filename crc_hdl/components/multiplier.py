@@ -1,0 +1,44 @@
+"""The product of two signals: a row of it in LUTs, or all of it for a DSP block."""
+
+from amaranth.hdl import Cat, Const, Module, Value
+
+from crc_model.circuit.ops import BoothRow, Factor, Multiply
+
+from .bits import fit, named
+
+
+def multiply(m: Module, op: Multiply, a: Value, b: Value, name: str) -> Value:
+    first, second = map(_signed, (a, b), op.factors, strict=True)
+    product = named(m, first * second, f"{name}_exact")
+    return _extended(product, op.width) ^ -op.offset
+
+
+def booth_row(m: Module, op: BoothRow, total: Value, a: Value, digit: Value, name: str) -> Value:
+    low, lost = min(max(op.shift, 0), op.width), max(-op.shift, 0)
+    size = op.width - low
+    total = _extended(total.as_signed() if len(total) else Const(op.start), op.width)
+    if not size:
+        return total ^ op.constant
+    below, middle, top = _extended(_signed(digit, op.factors[1]), 3)
+    negative = top & ~(middle & below)
+    once, twice = middle ^ below, top & ~middle & ~below | ~top & middle & below
+
+    a = _extended(_signed(a, op.factors[0]), lost + size)
+    a, doubled = a[lost:], Cat(Const(0), a)[lost:-1]
+    row = (a & once.replicate(size) | doubled & twice.replicate(size)) ^ negative.replicate(size)
+    inverse = named(m, row ^ Const(~op.constant >> low, size), f"{name}_inverse")
+    # Yosys may swap the sides of a sum, but not of a difference, and only the left is direct.
+    carry = Const(0) if lost else negative
+    return Cat(total[:low], (Cat(carry, total[low:]) - Cat(Const(1), inverse))[1:-1])
+
+
+def _signed(bits: Value, factor: Factor) -> Value:
+    bits = fit(bits, factor.width)
+    return (Cat(bits[:-1], ~bits[-1]) if factor.signed else bits).as_signed()
+
+
+def _extended(value: Value, width: int) -> Value:
+    """Cut or extended to `width` bits, by its sign if it has one."""
+    if not value.shape().signed:
+        return fit(value, width)
+    return Cat(value, value[-1].replicate(max(width - len(value), 0)))[:width]

@@ -1,0 +1,69 @@
+"""An estimate of a float network's LUTs, once a price has set all its widths and digits."""
+
+import numpy as np
+
+from ...circuit.ops import SHIFT_REGISTER_BITS
+from ...readout.stream import STEP_PRICES
+from ...real.derivatives import CONSTANT
+from ...real.passes import LINEAR, PRODUCT
+from . import tuned
+from .fitting import Quadratic
+
+
+def term_bits(powers: np.ndarray, price: float) -> np.ndarray:
+    """Of a term that adds so much power to the outputs."""
+    return np.log2(1 + tuned.CREST * np.sqrt(powers / (STEP_PRICES * price)))
+
+
+def link_luts(powers: np.ndarray, unique: np.ndarray, price: float) -> np.ndarray:
+    """Of edges whose terms have these `powers`, of which other weights cannot supply `unique`.
+
+    The first sets the width of a term, and both how many signed digits its weight needs.
+    """
+    bits = term_bits(powers, price)
+    exact = np.log2(1 + (powers * unique) ** 0.25 / np.sqrt(tuned.DIGIT_PRICES * price))
+    lost = tuned.DIGIT_BITS * np.arange(tuned.MAX_DIGITS)[:, None]
+    needed = np.clip((exact - lost + tuned.DIGIT_BITS - 1) / tuned.DIGIT_BITS, 0, 1)
+    needed[0] = 1
+    return tuned.TERM_BIT * np.sum(needed * np.maximum(bits - lost + 1, 0), 0)
+
+
+def signal_luts(kinds: np.ndarray, bits: np.ndarray) -> np.ndarray:
+    """Beyond its links, of which the first needs no adder. A product is of two factors."""
+    product = bits * (bits / 4 + tuned.PRODUCT_BIT)
+    return np.where(kinds == PRODUCT, product, tuned.CLIP_LUTS * (kinds != LINEAR) - bits / 2)
+
+
+def delay_luts(samples: np.ndarray) -> np.ndarray:
+    """For each bit. Long lines are shift registers."""
+    return tuned.DELAY_BIT * np.minimum(samples, SHIFT_REGISTER_BITS + samples / 4)
+
+
+class Area:
+    """In LUTs: `links` by parameter, and `signals` with their delay lines."""
+
+    def __init__(self, model: Quadratic, price: float) -> None:
+        run, network, taps = model.run, model.run.network, model.run.network.taps
+        links, squares = network.links, network.weights**2
+        copies = np.bincount(network.seeds["parameter"], minlength=len(links))
+        unique = np.zeros(len(links))
+        unique[model.free] = squares[model.free] / model.inverse.diagonal()
+        unique[model.anchors] = 0
+
+        self.steps = np.sqrt(STEP_PRICES * price / run.noise_gains)
+        self.bits = np.log2(1 + np.ptp(run.ends, axis=0) / self.steps)
+        swings = np.ptp(run.ends, axis=0)[links["source"]] / tuned.CREST
+        powers = squares * swings**2 * run.noise_gains[links["target"]]
+        self.links = copies * link_luts(powers, unique / copies, price)
+        biases = links["source"] == CONSTANT
+        self.links[biases] = tuned.BIAS_BIT * self.bits[links["target"][biases]]
+
+        self.tapped = np.zeros(network.size, int)
+        np.maximum.at(self.tapped, taps["source"], taps["delay"])
+        fan_in = np.bincount(taps["target"], minlength=network.size)
+        own = signal_luts(network.kinds, self.bits) * np.where(
+            network.kinds == PRODUCT, fan_in / 2, 1
+        )
+        own += tuned.CLIP_LUTS * network.on_loop * (network.kinds == LINEAR)
+        self.signals = own * (fan_in > 0) + self.bits * delay_luts(self.tapped)
+        self.total = float(self.links.sum() + self.signals.sum())
