@@ -19,6 +19,9 @@ class DesignOptions:
     max_latency: Annotated[
         int | None, Option(metavar="CYCLES", help="The most from an input to its output.")
     ] = None
+    dsps: Annotated[
+        int, Option(metavar="N", help="Let N products or readout weights take a DSP block each.")
+    ] = 0
     feedback: Annotated[
         Literal["auto", "off", "teacher", "force"],
         Option(help="Whether the network may read its own output, and how it learns to."),
@@ -33,6 +36,10 @@ class DesignOptions:
         int, Option(metavar="N", help="A row's result may use N later rows, and comes so late.")
     ] = 0
     stride: Annotated[int, Option(metavar="N", help="Give a result every N samples.")] = 1
+    iq: Annotated[
+        str | None,
+        Option(metavar="I,Q,...", help="Inputs and targets that are complex signals, in twos."),
+    ] = None
     false_alarms: Annotated[
         float | None,
         Option(

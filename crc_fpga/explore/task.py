@@ -28,9 +28,18 @@ DEFAULTS = {
     for name, each in inspect.signature(compile).parameters.items()
     if each.kind == each.KEYWORD_ONLY
 }
-OF_THE_DATA = ("input_names", "target_names", "warmup", "classify", "groups", "lookahead", "stride")
+OF_THE_DATA = (
+    "input_names",
+    "target_names",
+    "warmup",
+    "classify",
+    "groups",
+    "lookahead",
+    "stride",
+    "iq",
+)
 OF_THE_SEARCH = ("feedback", "generate", "error", "accuracy", "false_alarms")
-OF_THE_CIRCUIT = ("family", "lanes", "max_latency")
+OF_THE_CIRCUIT = ("family", "lanes", "max_latency", "dsps")
 SWEPT = {"method": "methods", "seed": "seeds"}
 
 
@@ -131,4 +140,5 @@ def checksum(split: Split) -> str:
             found.update(np.asarray(array, "<f8").tobytes())
         if data.groups is not None:
             found.update(data.groups.astype("<i8").tobytes())
+    found.update(",".join(split.data.iq).encode())
     return found.hexdigest()

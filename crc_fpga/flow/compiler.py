@@ -39,12 +39,14 @@ def compile(
     family: Family = "ecp5",
     lanes: int = 1,
     max_latency: int | None = None,
+    dsps: int = 0,
     method: str = "search",
     feedback: Feedback = "auto",
     generate: bool = False,
     scores: bool = False,
     lookahead: int = 0,
     stride: int = 1,
+    iq: str | Sequence[str] | None = None,
     false_alarms: float | None = None,
     anomaly: bool = False,
     seed: int = 0,
@@ -78,6 +80,8 @@ def compile(
         Samples of the stream that each clock takes.
     max_latency
         The most cycles from an input to its output.
+    dsps
+        How many products of signals, or weights of the readout, may be ``*`` for a DSP block.
     method
         "search" grows a network for the hardware. "crc" is the paper's flow, whose `settings`
         (`units`, `keep`, `bits` and more) are those of `crc_model.crc.settings.Settings`.
@@ -90,6 +94,8 @@ def compile(
         Make a classifier's core give every class's score after the class.
     lookahead, stride
         The result for a row may use so many later rows, and one row in `stride` gets a result.
+    iq
+        The names of the inputs and targets that are I and Q, in twos. Complex arrays need none.
     false_alarms
         Of two classes by sample: the share of the samples without an event that may raise an
         alarm. By default a rare class gets its best F1.
@@ -118,7 +124,7 @@ def compile(
         Called now and then with the name of a step and the share of it that is done.
     """
     check_progress(progress)
-    options = Options(mhz=mhz, family=family, lanes=lanes, max_latency=max_latency)
+    options = Options(mhz=mhz, family=family, lanes=lanes, max_latency=max_latency, dsps=dsps)
     crc = crc_settings(method, settings)
     aims = luts, error, accuracy, options, crc, feedback, generate
     recipe = Recipe(*aims, seed, effort, name, scores, false_alarms, anomaly)
@@ -133,6 +139,7 @@ def compile(
         groups=groups,
         lookahead=lookahead,
         stride=stride,
+        iq=iq,
         forecast=anomaly,
     )
     data.check_trainable()

@@ -16,6 +16,7 @@ from crc_model.model.free_run import free_run
 from crc_model.model.robustness import robustness
 from crc_model.readout.baseline import baselines
 from crc_model.readout.equalisers import helpful_lookahead
+from crc_model.readout.radio import Radio
 from crc_model.support import defaults
 from crc_model.support.errors import CrcError
 
@@ -81,6 +82,7 @@ class Split:
             by_class=confusion.by_class(data.classes or ()) if confusion else (),
             disturbed=robustness(trials) if data.classes and data.per_sequence else (),
             detection=_detection(model, data, answers),
+            radio=Radio.of(train, data, answers),
             free_run=free_run(model, data, FREE_STEPS) if model.network.is_generator else None,
             notes=(
                 *self._caveats(model, data, answers),

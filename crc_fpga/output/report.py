@@ -9,6 +9,7 @@ from crc_model.examples.comparison import ClassScores, Confusion, Trace
 from crc_model.examples.detection import Detection
 from crc_model.model.free_run import LOST, FreeRun
 from crc_model.model.robustness import Disturbed
+from crc_model.readout.radio import Radio
 
 from .scores import Scores, describe_scores, describe_share, loss, main_metric
 
@@ -41,6 +42,8 @@ class Report:
         How it fares on the same sequences at other gains, offsets and lengths.
     detection
         How one with two classes by sample fares as a detector.
+    radio
+        How one of complex signals fares, in decibels.
     stages
         The scores of the networks that led to this one, under the names that the summary prints.
     budget, size, estimate
@@ -82,6 +85,7 @@ class Report:
     by_class: tuple[ClassScores, ...] = ()
     disturbed: tuple[Disturbed, ...] = ()
     detection: Detection | None = None
+    radio: Radio | None = None
 
     @property
     def imported(self) -> bool:
@@ -145,6 +149,7 @@ class Report:
             ("Linear", self._told(self.baseline)),
             ("Naive", f"{self._told(self.naive)}, by {self._names[1]}" if self.naive else ""),
             ("Baseline", f"at best {self._told(self.baselines[best])}, by {best}" if best else ""),
+            ("Radio", _radio(self.radio) if self.radio else ""),
             ("Classes", self._classes()),
             *(_detection(self.detection) if self.detection else ()),
             *self._robustness(),
@@ -212,7 +217,8 @@ class Report:
 
 
 def describe_size(size: Size) -> str:
-    return f"{size.luts:,} LUTs, {size.flip_flops:,} flip-flops (Yosys, UltraScale+)"
+    dsps = f", {size.dsps:,} DSP block(s)" * bool(size.dsps)
+    return f"{size.luts:,} LUTs, {size.flip_flops:,} flip-flops{dsps} (Yosys, UltraScale+)"
 
 
 def describe_checks(checked: dict[str, int]) -> str:
@@ -235,6 +241,13 @@ def describe_disturbed(found: Disturbed, count: int | None) -> str:
 def _percent(share: float | None) -> str:
     """Only a share with no miss reads 100%."""
     return "-" if share is None else ">99%" if 0.995 <= share < 1 else f"{share:.0%}"
+
+
+def _radio(found: Radio) -> str:
+    return (
+        f"the error is {found.error:.2f} dB of the target's power; "
+        f"a memory polynomial's in floating point is {found.polynomial:.2f} dB"
+    )
 
 
 def _detection(found: Detection) -> list[tuple[str, str]]:

@@ -31,13 +31,13 @@ class Part:
 PARTS = {
     "ecp5": Part(
         "ECP5-85F, speed grade 8",
-        "synth_ecp5 -nodsp -nobram",
+        "synth_ecp5 -nobram",
         "--85k --speed 8 --package CABGA756",
         {"LUT4": "LUT4s", "CCU2C": "carry cells", "TRELLIS_FF": "flip-flops"},
     ),
     "ice40": Part(
         "iCE40 UP5K",
-        "synth_ice40 -nobram",
+        "synth_ice40 -dsp -nobram",
         "--up5k --package sg48",
         {"SB_LUT4": "LUT4s", "SB_CARRY": "carry cells", "SB_DFF": "flip-flops"},
     ),

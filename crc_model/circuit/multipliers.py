@@ -1,5 +1,8 @@
 """The product of two signals: a chain of Booth rows in LUTs, or a DSP block."""
 
+from heapq import nlargest
+
+from ..integer import IntegerNetwork, ProductNode
 from ..integer.booth import product_range, truncated_rows
 from ..integer.ranges import Range
 from .adders import Term
@@ -11,6 +14,18 @@ DSP_BITS = 18  # of each signed factor, which the DSP blocks of all the families
 
 def fits_dsp(*factors: Range) -> bool:
     return all(each.including(-1).width <= DSP_BITS for each in factors)
+
+
+def dsp_products(network: IntegerNetwork, signals: list[int], dsps: int) -> set[tuple[int, int]]:
+    """The largest exact products that so many blocks can take, each as its signal and number."""
+    sizes = {
+        (signal, number): a.width * b.width
+        for signal in signals
+        if isinstance(node := network.node(signal), ProductNode) and not node.cut
+        for number, (a, b) in enumerate(node.factor_ranges(network.ranges.values))
+        if fits_dsp(a, b)
+    }
+    return set(nlargest(dsps, sizes, key=sizes.__getitem__))
 
 
 def dsp_product(graph: Graph, a: Value, b: Value, result: Range, name: str) -> Term:

@@ -13,7 +13,7 @@ from .graph import Graph, Value, loops
 from .heap import compress, offset_of
 from .interface import lowest_score
 from .lanes import are_far_apart
-from .multipliers import booth_product, dsp_product, fits_dsp
+from .multipliers import booth_product, dsp_product, dsp_products
 from .ops import SHIFT_REGISTER_BITS, ZERO, Clip, Count, Delay, Operand, Tally, mask
 from .options import Options
 from .products import tables, tables_may_pay
@@ -82,7 +82,7 @@ class GraphBuilder:
         self.totals: dict[int, Operand] = {}  # by accumulator: its sum before the clip
         self.drives = {signal: drive for signal in live if (drive := self._drive(signal))}
         self.mutes = {signal: self._mutes(signal) for signal in live if self._is_step(signal)}
-        self.dsps = options.dsps // options.lanes  # that are left
+        self.in_dsps = dsp_products(network, live, options.dsps // options.lanes)
         sums = [each for each in live if not isinstance(network.node(each), ProductNode)]
         matrix = self._matrix(sums)
         for signal in self.drives:
@@ -250,10 +250,11 @@ class GraphBuilder:
         assert isinstance(node, ProductNode)
         name, count = f"{self.network.name(signal)}_product", len(node.edges) // 2
         ranges = node.factor_ranges(values), node.product_ranges(values)
-        for edges, factors, result in zip(batched(node.edges, 2), *ranges, strict=True):
+        products = zip(batched(node.edges, 2, strict=True), *ranges, strict=True)
+        for number, (edges, factors, result) in enumerate(products):
             a, b = map(self._factor, edges, factors, strict=True)
-            if self.dsps and not node.cut and fits_dsp(*factors):
-                term, self.dsps = dsp_product(self.graph, a, b, result, name), self.dsps - 1
+            if (signal, number) in self.in_dsps:
+                term = dsp_product(self.graph, a, b, result, name)
             else:
                 bias = node.bias // count
                 result = Range(result.low + bias, result.high + bias)

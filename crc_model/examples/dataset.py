@@ -38,6 +38,7 @@ class Examples:
     weights: np.ndarray | None = None  # how many rows each stands for, if these are a sample
     timing: Timing = EVERY_SAMPLE  # already applied: `rows` are where results come
     rare: int | None = None  # of two classes by sample, one that is so rare that F1 judges it
+    iq: tuple[str, ...] = ()  # names of inputs and targets that were declared I and Q, in twos
 
     def __len__(self) -> int:
         return len(self.rows)

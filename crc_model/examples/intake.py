@@ -15,6 +15,7 @@ from .dataset import Examples
 from .frames import columns_of, is_frame, signal_names
 from .groups import group_numbers
 from .labels import as_classes, as_indices, by_time, is_text, rare_class
+from .pairs import checked_pairs
 from .series import MAX_ROWS, MAX_VALUES, as_series, fill_gaps, is_many, without_error_codes
 from .timing import EVERY_SAMPLE, Timing
 
@@ -32,6 +33,7 @@ def examples(
     groups: Any = None,
     lookahead: int = 0,
     stride: int = 1,
+    iq: str | Sequence[str] | None = None,
     forecast: bool = False,
     like: Examples | None = None,
 ) -> Examples:
@@ -55,6 +57,8 @@ def examples(
         The group of each series or of each sample, or the column of `x` that holds it.
     lookahead, stride
         The samples by which a result may follow its row, and the samples to a result.
+    iq
+        The names of inputs and targets that are I and Q, in twos.
     forecast
         Whether the targets are the next samples of `x`, in place of `y`.
     like
@@ -124,6 +128,8 @@ def examples(
         numbers = group_numbers(groups, x, lengths, whole=found.per_sequence)
         found = replace(found, groups=numbers[found.rows])
     found = _timed(found, lookahead, stride, like)
+    if iq is not None:
+        found = replace(found, iq=checked_pairs(found, iq))
     if found.classes and found.labelled_by_sample:
         return replace(found, rare=like.rare if like else rare_class(found.truth, found.classes))
     return _answered(found) if found.per_sequence and not found.classes else found

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
+from math import inf, log
 from typing import Any
 
 from threadpoolctl import threadpool_limits
@@ -15,7 +16,7 @@ from .feedback import promising_loop, required_loop
 from .joint import JointSearch, can_fit_jointly
 from .model_selection import Draft, ModelSelection
 from .pilots import piloted
-from .quantize import SearchResult, merit, thrifty_price
+from .quantize import SearchResult, thrifty_price
 from .smallest import OutOfReach, smallest
 from .task import SearchTask
 
@@ -42,22 +43,15 @@ def _smallest(task: SearchTask) -> SearchResult | Compression:
         raise
 
 
-def _glance(task: SearchTask) -> float:
-    """The merit that growth promises, from two runs with no swaps."""
-    trials = ModelSelection(task, task.luts)
-    trials.effort = replace(trials.effort, settings=trials.effort.settings[::2], repeats=1)
-    losses, _, _ = trials.compare(0)
-    return float(merit(losses, trials.sizes * task.copies / tuned.OVERSHOOT).min())
-
-
 def _best(task: SearchTask) -> SearchResult | Compression:
     """The usual question: the least error within a budget."""
     if task.must_feed_back:
         return required_loop(task).result()
     if can_fit_jointly(task):
-        joint = JointSearch(task)
+        promised, reservoir = ModelSelection(task, task.luts).glance()
+        joint = JointSearch(task, reservoir)
         # On a short record, growth's one block of validation data could only win by luck.
-        if joint.winner.on_time and (joint.short or joint.winner.merit < _glance(task)):
+        if joint.winner.merit < (inf if joint.short else promised + log(tuned.GLANCE_GAIN)):
             return joint.result()
     compressed = Compression(task) if task.can_count else None
     # Growth has no filter bank, and on few sequences it only seems to win.

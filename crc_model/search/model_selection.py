@@ -7,11 +7,13 @@ import numpy as np
 from scipy.ndimage import uniform_filter1d
 
 from ..examples import Examples
+from ..integer import IntegerNetwork
 from . import tuned
 from .effort import Setting, effort_for
+from .export import export
 from .losses import Verdict
 from .quantize import Quantizer, Tradeoff, merit, thrifty_price
-from .reservoir import EMPTY, Snapshot
+from .reservoir import EMPTY, GrowingReservoir, Snapshot
 from .reservoir_quantizer import ReservoirQuantizer
 from .selection import ForwardSelection
 from .task import SearchTask
@@ -35,6 +37,7 @@ class ModelSelection:
         largest = tuned.OVERSHOOT * task.luts / task.copies
         first = min(tuned.FIRST_SHARE * largest, tuned.FIRST_LUTS)
         self.sizes = np.geomspace(first, largest, tuned.SIZES)  # estimated areas of one lane
+        self.grown: dict[tuple[Setting, int], list[Snapshot]] = {}  # by repeat, at each size
 
     def compare(self, enough: float) -> np.ndarray:
         """Validation losses, errors and bounds, by setting and size."""
@@ -46,16 +49,31 @@ class ModelSelection:
     def _curve(self, setting: Setting, repeat: int, enough: float) -> list[Verdict]:
         """The verdict at each of `sizes`. Selection ends once the bound is down to `enough`."""
         selection, _, _ = self.start(setting, fold=repeat, stream=repeat)
-        judged, best = list[Verdict](), 0.0
+        judged, best, self.grown[setting, repeat] = list[Verdict](), 0.0, []
         for size in self.sizes:
             futile = size > tuned.FUTILE_FACTOR * best + tuned.FUTILE_LUTS
             over = futile or (bool(judged) and judged[-1].bound <= enough)
             while not over and selection.area.total < size and selection.step():
                 self.tick()
             judged.append(selection.validate())
+            self.grown[setting, repeat].append(selection.reservoir.snapshot())
             best = size if judged[-1] == min(judged) else best
             self.tick(1 / tuned.SIZES)
         return judged
+
+    def glance(self) -> tuple[float, IntegerNetwork]:
+        """From two runs with no swaps: the merit that growth promises, and a reservoir that leaves
+        room in the budget, with its features for outputs."""
+        task, effort = self.task, self.effort
+        self.effort = replace(effort, settings=effort.settings[::2], repeats=1)
+        merits = merit(self.compare(0)[0], self.sizes / tuned.OVERSHOOT)
+        roomy = merits[:, self.sizes <= tuned.GROWN_SHARE * self.sizes[-1]]
+        setting, at = np.unravel_index(roomy.argmin(), roomy.shape)
+        snapshot = self.grown[self.effort.settings[setting], 0][at]
+        self.effort = effort
+        reservoir = GrowingReservoir(task.data.excerpt(1), task.channels, 1, snapshot)
+        network, _ = export(reservoir, reservoir.features, np.zeros(reservoir.size, int))
+        return float(merits.min()), network
 
     def tradeoff(self, errors: np.ndarray) -> Tradeoff:
         """Only where the reservoir grew."""

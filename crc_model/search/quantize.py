@@ -13,6 +13,7 @@ from threadpoolctl import threadpool_limits
 from ..circuit import Options, lower
 from ..examples import Examples
 from ..model import Model
+from ..readout.multiplied import with_dsp_weights
 from ..readout.price import lowest_price
 from . import tuned
 from .losses import Loss, Verdict
@@ -75,6 +76,7 @@ class Quantizer(ABC):
     def at(self, price: float) -> PricedModel:
         if price not in self.built:
             model, options = self.model(price), self.options
+            model = with_dsp_weights(model, options.dsps // options.lanes)
             circuit = lower(model.network, options)
             on_time = not options.mhz or circuit.megahertz >= options.mhz
             self.built[price] = model, circuit.cost.budget, on_time

@@ -68,9 +68,9 @@ def _fewest(found: list[PricedModel], goal: float) -> float:
 
 def _jointly(task: SearchTask) -> tuple[list[PricedModel], Tradeoff]:
     joint = JointSearch(task)
-    first = joint.winner.judged
-    assert first
-    least = first.price / tuned.FINER
+    first, least = joint.winner.judged, joint.winner.judged.price / tuned.FINER
+    if joint.winner.merit == np.inf:
+        return [], ()
     return _trim(task, first.quantizer, least, joint.validation), joint.tradeoff()
 
 

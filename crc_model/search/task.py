@@ -51,8 +51,6 @@ class SearchTask:
         Examples that were set aside for the report. A method that gives folds may learn from them.
     input_bits
         The fewest that an input keeps.
-    pairs
-        The names of inputs and targets that are I and Q, in twos.
     jointly
         Whether a network of values by sample may have all its weights fitted together.
     sliced, reach, drift, missed
@@ -75,7 +73,6 @@ class SearchTask:
     lengths: np.ndarray | None = None
     spare: Examples | None = None
     input_bits: int = 1
-    pairs: tuple[str, ...] = ()
     jointly: bool = True
     sliced: bool = True
     reach: int = tuned.MAX_DELAY

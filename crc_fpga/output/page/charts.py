@@ -46,6 +46,18 @@ def trace(truth: Sequence[float], predicted: Sequence[float], reference: str) ->
 
 
 @styled
+def spectra(target: Sequence[float], error: Sequence[float]) -> Markup:
+    figure = Figure((10, 3.2))
+    axes = figure.add_axes((0.075, 0.15, 0.92, 0.75))
+    frequencies = np.arange(len(target)) / len(target) - 0.5
+    axes.plot(frequencies, target, color=BLUE, label="target")
+    axes.plot(frequencies, error, color=ORANGE, label="error")
+    axes.set(xlabel="cycles a sample", ylabel="dB", xlim=(-0.5, 0.5))
+    figure.legend(loc="upper right", ncols=2, borderaxespad=0)
+    return _svg(figure)
+
+
+@styled
 def tradeoff(
     metric: str, curve: Pairs, design: Sequence[float], baselines: Mapping[str, float], label: str
 ) -> Markup:

@@ -39,10 +39,19 @@ def delay_luts(samples: np.ndarray) -> np.ndarray:
     return tuned.DELAY_BIT * np.minimum(samples, SHIFT_REGISTER_BITS + samples / 4)
 
 
-class Area:
-    """In LUTs: `links` by parameter, and `signals` with their delay lines."""
+def in_dsps(products: np.ndarray, bits: np.ndarray, dsps: int) -> np.ndarray:
+    """The widest signals whose counts of `products` fit so many DSP blocks."""
+    widest = np.flatnonzero(products)[np.argsort(-bits[products > 0], kind="stable")]
+    return widest[np.cumsum(products[widest]) <= dsps]
 
-    def __init__(self, model: Quadratic, price: float) -> None:
+
+class Area:
+    """In LUTs: `links` by parameter, and `signals` with their delay lines.
+
+    The widest products take the `dsps`, of which some may be left `spare`.
+    """
+
+    def __init__(self, model: Quadratic, price: float, dsps: int) -> None:
         run, network, taps = model.run, model.run.network, model.run.network.taps
         links, squares = network.links, network.weights**2
         copies = np.bincount(network.seeds["parameter"], minlength=len(links))
@@ -64,6 +73,9 @@ class Area:
         own = signal_luts(network.kinds, self.bits) * np.where(
             network.kinds == PRODUCT, fan_in / 2, 1
         )
+        products = np.where(network.kinds == PRODUCT, fan_in // 2, 0)
+        own[in_dsps(products, self.bits, dsps)] = tuned.DSP_LUTS
+        self.spare = dsps - int(products.sum())
         own += tuned.CLIP_LUTS * network.on_loop * (network.kinds == LINEAR)
         self.signals = own * (fan_in > 0) + self.bits * delay_luts(self.tapped)
         self.total = float(self.links.sum() + self.signals.sum())

@@ -8,6 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from ...circuit.multipliers import fits_dsp
 from ...integer import Edge, Identity, Input, IntegerNetwork, Node, ProductNode, Saturate, Stream
 from ...integer.booth import truncated_rows
 from ...integer.ranges import Range
@@ -16,15 +17,15 @@ from ...readout.rounding import weight_edges
 from ...real.derivatives import CONSTANT
 from ...real.passes import HARD_TANH, PRODUCT, RECTIFIER
 from . import tuned
-from .area import delay_luts
+from .area import delay_luts, in_dsps
 from .rounding import Rounded
 from .scaling import Scaling
 
 ROW_LOSS = 3 / 8  # the mean by which a truncated row is too small: three digits in four are not 0
 
 
-def export(rounded: Rounded, scaling: Scaling) -> Model:
-    emitter = _Emitter(rounded)
+def export(rounded: Rounded, scaling: Scaling, dsps: int) -> Model:
+    emitter = _Emitter(rounded, dsps)
     network, steps = rounded.run.network, rounded.steps
     head = Stream(tuple(network.outputs.tolist()))
     integer = IntegerNetwork(emitter.inputs, tuple(emitter.nodes), head).without_dead_nodes()
@@ -41,7 +42,7 @@ def export(rounded: Rounded, scaling: Scaling) -> Model:
 class _Emitter:
     """Makes a node for each signal that is no input."""
 
-    def __init__(self, rounded: Rounded) -> None:
+    def __init__(self, rounded: Rounded, dsps: int) -> None:
         self.network = network = rounded.run.network
         self.steps, self.widths = rounded.steps, rounded.widths
         self.ends, self.origins = rounded.run.ends / self.steps, np.zeros(network.size)
@@ -49,11 +50,13 @@ class _Emitter:
         widths = np.rint(-np.log2(self.steps[: network.channels])).astype(int).tolist()
         self.inputs = tuple(Input(width, signed=True) for width in widths)
         self.ranges = [each.range for each in self.inputs]
+        counts = np.bincount(network.taps["target"], minlength=network.size) // 2
+        self.exact = in_dsps(counts * (network.kinds == PRODUCT), self.widths, dsps)
 
         signals = range(network.channels, network.size)
         self.nodes = [self._node(signal) for signal in signals]
         for at, signal in enumerate(signals):  # a loop reads origins that were not yet known
-            if isinstance(self.nodes[at].staircase, Saturate):
+            if isinstance(self.nodes[at].staircase, Saturate) and network.kinds[signal] != PRODUCT:
                 bias = round(self._constant(signal, self.nodes[at].edges) - self.origins[signal])
                 self.nodes[at] = replace(self.nodes[at], bias=bias)
 
@@ -71,10 +74,15 @@ class _Emitter:
         taps = self.network.taps
         sources = taps["source"][taps["target"] == signal].tolist()
         cut = round(np.log2(self.steps[signal] / self.steps[sources[:2]].prod()))
+        edges = tuple(Edge(source, 1) for source in sources)
+        if signal in self.exact and fits_dsp(*(self.ranges[source] for source in sources)):
+            self.origins[signal], whole = (1 - 0.5**cut) / 2, ProductNode(edges)
+            limits = (end >> cut for end in whole.total_range(self.ranges))
+            return replace(whole, staircase=Saturate(cut, *limits))
         rows = truncated_rows(cut) * len(sources) // 2
         bias = rows * (sources[0] == sources[1])  # so that a square is never negative
         self.origins[signal] = ROW_LOSS * rows - bias
-        return ProductNode(tuple(Edge(source, 1) for source in sources), bias, cut=cut)
+        return ProductNode(edges, bias, cut=cut)
 
     def _sum(self, signal: int) -> Node:
         kind, (low, high) = self.network.kinds[signal], self.ends[:, signal]

@@ -103,7 +103,7 @@ class Run:
         values, slopes = self.values.T, self.slopes.T
         backward(network.sparse(network.weights), self.record.times, values, slopes, found)
         passed = np.mean(self.slopes, 1, float)  # a rectifier may be off throughout those samples
-        return np.mean(np.clip(found, -LARGE, LARGE) ** 2, 0) * passed + 1e-30
+        return np.mean(np.fmin(np.abs(found), LARGE) ** 2, 0) * passed + 1e-30
 
     def jacobian(self, seeds: np.ndarray, values: np.ndarray | None = None) -> np.ndarray:
         """As (residuals, parameters). The seeds may read further `values`."""

@@ -24,15 +24,20 @@ from .simplify import simplified
 
 
 class Aim(NamedTuple):
-    """The least loss within an estimated area of `luts`, or the least area for a `goal` of loss."""
+    """The least loss within an estimated area of `luts`, or the least area for a `goal` of loss.
+
+    A `floor` is loss that lies outside the record, and beside which a small gain is worth nothing.
+    """
 
     luts: float
     goal: float = 0
+    dsps: int = 0
+    floor: float = 0
 
     def merit(self, loss: float, luts: float) -> float:
         """Lower is better."""
         if not self.goal:
-            return float(merit(loss, luts))
+            return float(merit(loss + self.floor, luts))
         return log(luts + 1) + tuned.SHORTFALL * max(log(loss / self.goal), 0)
 
 
@@ -50,14 +55,14 @@ class Priced:
         loss, luts = model.run.loss, aim.luts
         for _ in range(2):
             spare = (aim.goal - loss) / tuned.QUANTIZATION / (luts + 1)
-            area = Area(model, price := max(thrifty_price(loss, luts), spare))
+            area = Area(model, price := max(thrifty_price(loss + aim.floor, luts), spare), aim.dsps)
             luts = min(area.total, aim.luts)
         slope = area.total / 20  # the LUTs that go when the price grows e-fold: a first guess
         for _ in range(tuned.REPRICINGS):
             if area.total < aim.luts * 1.003:
                 break
             stride = min((area.total - aim.luts) / slope, 3)
-            last, area = area, Area(model, price := price * exp(stride))
+            last, area = area, Area(model, price := price * exp(stride), aim.dsps)
             slope = max((last.total - area.total) / stride, last.total / 100)
         return cls(model, aim, price, area)
 
@@ -73,7 +78,7 @@ class Priced:
     @property
     def merit(self) -> float:
         loss = self.run.loss + self.noise
-        chance = self.run.toll * len(self.model.free) / loss
+        chance = self.run.toll * len(self.model.free) / (loss + self.aim.floor)
         return self.aim.merit(loss, self.area.total) + chance
 
 
@@ -102,10 +107,10 @@ class Growth:
     def chosen(self) -> Milestone:
         return min(self.milestones, key=lambda each: each.merit)
 
-    def spend(self, work: float, tick: Callable[[float], None]) -> None:
+    def spend(self, work: float, patience: float, tick: Callable[[float], None]) -> None:
         """Take steps for about so many nanoseconds, telling the share of them that each took."""
         spent, since, record = 0.0, 0, self.best.merit
-        while spent < work and since < tuned.PATIENCE:
+        while spent < work and since < max(patience, 2 * tuned.STALL):
             spent += (cost := _work(self.now.run))
             self._step()
             tick(cost / work)
@@ -131,6 +136,8 @@ class Growth:
         run = pruned(model, now.area, max(price, tuned.FLOAT * bargain * gain))
         if run := simplified(run or model.run) or run:
             now = Priced.of(fitted(run, 1), self.aim)
+        if not now.merit < best.merit + tuned.LOST:
+            now = best
         self.stalled = 0 if now.merit < self.record - tuned.PROGRESS else self.stalled + 1
         self.now, self.record = now, min(self.record, now.merit)
         self.best = min(best, now, key=lambda each: each.merit)
@@ -148,7 +155,7 @@ class Growth:
 def _work(run: Run) -> float:
     fixed, by_weight, by_sample, by_edge, doubling = tuned.STEP_WORK
     weights, samples = len(run.network.weights), run.values.shape[1]
-    edges = len(run.network.edges) + 20 * len(run.network.outputs)
+    edges = len(run.network.edges) + tuned.OUTPUT_EDGES * len(run.network.outputs)
     return (
         fixed
         + by_weight * weights

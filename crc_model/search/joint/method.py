@@ -1,18 +1,21 @@
 """Joint fitting from end to end."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
+from math import log, sqrt
 
 import numpy as np
 
+from ...integer import IntegerNetwork
 from ...support.defaults import LUTS
 from .. import tuned as shared
-from ..quantize import SearchResult, Tradeoff
+from ..quantize import SearchResult, Tradeoff, thrifty_price
 from ..task import SearchTask
 from . import tuned
 from .committee import committee
-from .quantizer import JointQuantizer
-from .race import grown, planned_luts, race, rows_for, stretches
+from .lines import lines
+from .race import Standing, race, standing
+from .rows import Rows, planned_luts
 
 
 def can_fit_jointly(task: SearchTask) -> bool:
@@ -22,41 +25,48 @@ def can_fit_jointly(task: SearchTask) -> bool:
     return task.jointly and by_sample and channels <= tuned.MAX_CHANNELS
 
 
-@dataclass
 class JointSearch:
-    """It begins with a race, whose `winner` can be compared with a grown reservoir."""
+    """It begins with a race, whose `winner` can be compared with a grown reservoir.
 
-    task: SearchTask
+    That `reservoir`, with its features for outputs, is also one of the starts.
+    """
 
-    def __post_init__(self) -> None:
-        task, self.doubt = self.task, 0.0
+    def __init__(self, task: SearchTask, reservoir: IntegerNetwork | None = None) -> None:
         size = max(planned_luts(task) / LUTS, tuned.LEAST_SIZE)
-        self.work = task.effort * tuned.WORK * size**tuned.WORK_GROWTH
-        self.short = len(task.data) < tuned.SHORT and not task.goal
+        self.work, self.floor = task.effort * tuned.WORK * size**tuned.WORK_GROWTH, 0.0
+        self.short = len(task.data) < tuned.SHORT and not task.goal  # which needs real errors
         if self.short:
-            taught, self.doubt = committee(task, self.work * tuned.COMMITTEE)
-            self.task = task = replace(task, data=taught)
-            self.work *= 1 - tuned.COMMITTEE
-        aside = task.data.aside(1 / shared.FOLDS, task.seed + 1)
-        self.training = task.data.subset(~aside)
-        self.validation = stretches(task.data.subset(aside), rows_for(task))
-        self.winner = race(task, self.training, self.validation, self.work * (1 - tuned.LAST))
+            taught, self.floor = committee(task, self.work * tuned.COMMITTEE)
+            task, self.work = replace(task, data=taught), self.work * (1 - tuned.COMMITTEE)
+        self.task, self.rows = task, Rows(task)
+        self.aside = self.rows.data.aside(1 / shared.FOLDS, task.seed + 1)
+        self.validation = self.rows.split(self.aside)[2]
+        work = self.work * (1 - tuned.LAST)
+        count = int(np.clip(work / len(tuned.ROUNDS) / tuned.LINE_WORK, 2, tuned.ROUNDS[0][0]))
+        entrants = lines(task, count, reservoir, self.floor)
+        self.winner = race(entrants, self.rows, self.aside, work)
 
     def result(self) -> SearchResult:
         """The winner learns from the validation data too, and from more rows."""
-        task, line = self.task, self.winner
-        data = stretches(task.data, int(tuned.LAST_ROWS * rows_for(task)))
-        jobs = [(task, line, data, None, self.work * tuned.LAST / 2, (8, at)) for at in range(2)]
-        growths = task.jobs.run("Refining", grown, jobs)
-        chosen = min((each.chosen for each in growths), key=lambda each: each.merit)
-        quantizer = JointQuantizer(task, line.scaling, chosen.network, data)
-        finish = partial(quantizer.within, least=chosen.price / tuned.BOLDER, tries=3)
-        return SearchResult(finish, quantizer, self.tradeoff())
+        line, data = self.winner.line, self.rows.of(self.rows.data, tuned.LAST_ROWS)
+
+        def refined(number: int) -> Standing:
+            growth = line.grown(data, None, self.work * tuned.LAST / 2, (1, number))
+            return standing(line, growth, data, self.validation)
+
+        best = min(self.task.jobs.run("Refining", refined, [(0,), (1,)]), key=lambda x: x.merit)
+        if best.merit > self.winner.merit + log(tuned.TRUSTED):
+            best = self.winner
+        judged = best.judged
+        thrifty = thrifty_price(judged.verdict.loss + self.floor, judged.luts)
+        least = max(judged.price / tuned.BOLDER, min(judged.price, thrifty))
+        finish = partial(judged.quantizer.within, least=least, tries=3)
+        return SearchResult(finish, judged.quantizer, self.tradeoff())
 
     def tradeoff(self) -> Tradeoff:
-        outputs, front = len(self.winner.scaling.names), dict[int, float]()
+        outputs, front = len(self.task.data.target_names), dict[int, float]()
         for each in sorted(self.winner.milestones, key=lambda each: each.luts):
-            error = float(np.sqrt((each.loss + self.doubt) / outputs))
+            error = sqrt((each.loss + self.floor) / outputs)
             if each.luts >= 1 and error < min(front.values(), default=np.inf):
-                front[round(each.luts * self.task.copies)] = error
+                front[round(each.luts)] = error
         return tuple(front.items())

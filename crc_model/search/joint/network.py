@@ -101,6 +101,11 @@ class TiedNetwork:
         """The most units that share a loop."""
         return int((self.reach[1] & self.reach[1].T).sum(1).max())
 
+    @property
+    def may_latch(self) -> bool:
+        """Whether a loop is nonlinear, so that an overload might leave it in another state."""
+        return bool((self.on_loop & (self.kinds != LINEAR)).any())
+
     def sparse(self, weights: np.ndarray) -> Sparse:
         taps, biases = self.taps, self._biases
         bias = np.bincount(biases["target"], weights[biases["parameter"]], self.size).astype(float)

@@ -62,10 +62,12 @@ class Proposals:
             for name in self.rng.choices([*like.choices][1:], k=self.rng.choice([1, 1, 2])):
                 addition.choices.pop(name, None)
         extension, first = self.extension, len(self.extension.kinds)
-        family = self._choose("family", lambda: self.rng.choices(FAMILIES, tuned.SHARES)[0])
+        family = self._choose(
+            "family", lambda: self.rng.choices([*tuned.SHARES], [*tuned.SHARES.values()])[0]
+        )
         addition.target = self._choose("target", self._target)
-        addition.wraps = self._choose("wraps", lambda: self.rng.random() < tuned.WRAPS)
-        family(self)
+        addition.wraps = self._happens("wraps", tuned.WRAPS)
+        getattr(self, family)()
         addition.signals = range(first, len(extension.kinds))
         return addition if addition.links and self._is_allowed(addition) else None
 
@@ -81,7 +83,7 @@ class Proposals:
                     return False
         return True
 
-    # The families
+    # The families, by their names in `tuned.SHARES`
 
     def link(self) -> None:
         """One more tap in a sum, or in its feedback."""
@@ -94,7 +96,7 @@ class Proposals:
         if self.paired[self.addition.target]:
             return self.product()
         if terms := self._terms("a"):
-            saturates = self._choose("saturates", lambda: self.rng.random() < tuned.SATURATING)
+            saturates = self._happens("saturates", tuned.SATURATING)
             self._feed(self._clipped(terms) if saturates else self._rectified(terms))
 
     def product(self) -> None:
@@ -105,7 +107,7 @@ class Proposals:
         if paired:
             b = self._gain()
         else:
-            square = self._choose("square", lambda: self.rng.random() < tuned.SQUARES)
+            square = self._happens("square", tuned.SQUARES)
             b = a if square else self._factor("b", False)
         if b:
             self._feed(extension.product(a, b))
@@ -153,21 +155,21 @@ class Proposals:
         """A complex weight is two links."""
         turns: tuple[int | None, ...] = (None,)
         if self.paired[self.addition.target]:
-            mirrored = self._choose("mirrored", lambda: self.rng.random() < tuned.MIRRORED)
+            mirrored = self._happens("mirrored", tuned.MIRRORED)
             turns = (2, 3) if mirrored else (0, 1)
         self.addition.links += [(source, delay, turn) for turn in turns]
 
     def _gain(self) -> int:
         """A real factor: a signal that there is, or a function of the envelope."""
-        if self._choose("known", lambda: self.rng.random() < tuned.KNOWN) and self.units[False]:
-            if self._choose("bent", lambda: self.rng.random() < 0.5):
+        if self._happens("known", tuned.KNOWN) and self.units[False]:
+            if self._happens("bent", tuned.BENT):
                 return self.extension.sum((self._rectified(self._terms("b")), 1, 0))
             return self._factor("b", False)
         return self.extension.sum((self._dot(), 1, 0))
 
     def _dot(self) -> int:
         a = self._factor("c", True)
-        square = self._choose("square", lambda: self.rng.random() < tuned.ENVELOPES)
+        square = self._happens("square", tuned.ENVELOPES)
         turn = 0 if square else self._choose("turn", lambda: self.rng.randrange(2))
         return self.extension.product(a, a if square else self._factor("d", True, turn))
 
@@ -238,6 +240,9 @@ class Proposals:
         self.addition.taps.append(tap := (unit, self._choose(f"{name} delay", delay)))
         return tap
 
+    def _happens(self, name: str, chance: float) -> bool:
+        return self._choose(name, lambda: self.rng.random() < chance)
+
     def _logarithmic(self, name: str, low: float, high: float) -> float:
         return self._choose(name, lambda: exp(self.rng.uniform(log(low), log(high))))
 
@@ -256,14 +261,3 @@ class Proposals:
         return int(
             np.abs(likeness[: min(tuned.LONG_DELAY, record.lengths.max() // 4) + 1]).argmax()
         )
-
-
-FAMILIES = (
-    Proposals.link,
-    Proposals.rectifier,
-    Proposals.product,
-    Proposals.power,
-    Proposals.lag,
-    Proposals.resonator,
-    Proposals.stop,
-)

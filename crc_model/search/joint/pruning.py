@@ -54,7 +54,9 @@ def pruned(model: Quadratic, area: Area, price: float) -> Run | None:
         change[place[cut.zeroed]] = -run.network.weights[cut.zeroed]
         most = model.objective(run) + allowed
         if model.objective(trial := model.moved(run, change)) > most:
-            trial = model.corrected(trial, fewer) if trial.loss < 1e3 * most else trial
+            trial = (
+                model.corrected(trial, fewer) if trial.loss < tuned.CORRECTABLE * most else trial
+            )
         if model.objective(trial) > most:
             failures += 1
             continue
@@ -72,11 +74,12 @@ def amputated(model: Quadratic, area: Area, rng: Random) -> Run:
     cuts = [cut for cut in _unit_cuts(network, area) if len(cut.zeroed)]
     if not cuts:
         return run
+    anchored = [np.isin(cut.zeroed, model.anchors).any() for cut in cuts]
     shares = [
-        1 / (len(cut.lost) * (1 + np.isin(cut.zeroed, model.anchors).any() * 3)) for cut in cuts
+        tuned.ANCHORED**each / len(cut.lost) for cut, each in zip(cuts, anchored, strict=True)
     ]
     zeroed = np.concatenate(
-        [cut.zeroed for cut in rng.choices(cuts, shares, k=1 + len(cuts) // 16)]
+        [cut.zeroed for cut in rng.choices(cuts, shares, k=1 + len(cuts) // tuned.AMPUTATED)]
     )
     extension = Extension(network)
     for target, source, _, parameter, sign in network.seeds.tolist():

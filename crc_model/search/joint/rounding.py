@@ -46,7 +46,7 @@ def rounded(model: Quadratic, price: float, input_widths: np.ndarray) -> Rounded
         values, penalties = few_digits(ideal * ratios[link], width, relative)
         return values / ratios[link], penalties * worths[link] * copies[link]
 
-    damping = tuned.ROUNDING_DAMPING
+    damping, most = tuned.ROUNDING_DAMPING
     for turn in np.array_split(waiting, min(len(waiting), tuned.TURNS) or 1):
         order = np.searchsorted(model.free, [*waiting, *np.intersect1d(biases, model.free)])
         now, ideal = np.searchsorted(model.free, turn), model.run.network.weights[model.free]
@@ -63,7 +63,7 @@ def rounded(model: Quadratic, price: float, input_widths: np.ndarray) -> Rounded
             if run.loss - model.run.loss < 2 * change @ hessian @ change + price * len(turn):
                 break
             damping *= tuned.STIFFER
-        held, waiting, damping = np.append(held, turn), waiting[len(turn) :], min(damping, 1e-3)
+        held, waiting, damping = np.append(held, turn), waiting[len(turn) :], min(damping, most)
         model = fitted(min(tried, key=lambda each: each[0])[1], 2, held)
     return Rounded(model.run, steps, widths)
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ...examples import Examples
+from ...examples.pairs import Pairs
 from ...model.channels import Channel
 from .fitting import Record
 
@@ -13,24 +14,21 @@ from .fitting import Record
 class Scaling:
     """An input's codes span -1/2 to 1/2, and a target has mean 0 and variance 1.
 
-    `paired` marks the inputs and the targets that are I or Q. Those of a pair share their scale,
-    and such inputs are centred on 0.
+    The two parts of a pair share their scale, and such inputs are centred on 0.
     """
 
     channels: list[Channel]
     names: tuple[str, ...]
     means: np.ndarray
     deviations: np.ndarray
-    paired: tuple[np.ndarray, np.ndarray]
+    paired: Pairs
 
     @classmethod
-    def of(
-        cls, data: Examples, channels: list[Channel], paired: tuple[np.ndarray, np.ndarray]
-    ) -> Scaling:
+    def of(cls, data: Examples, channels: list[Channel], paired: Pairs) -> Scaling:
         channels, variances = list(channels), data.truth.var(0)
-        for both in np.flatnonzero(paired[0]).reshape(-1, 2):
+        for both in np.flatnonzero(paired.inputs).reshape(-1, 2):
             channels[both[0]], channels[both[1]] = _around_zero([channels[at] for at in both])
-        for both in np.flatnonzero(paired[1]).reshape(-1, 2):
+        for both in np.flatnonzero(paired.targets).reshape(-1, 2):
             variances[both] = variances[both].mean()
         deviations = np.sqrt(np.where(variances, variances, 1))
         return cls(channels, data.target_names, data.truth.mean(0), deviations, paired)

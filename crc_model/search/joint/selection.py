@@ -52,6 +52,7 @@ class Selection:
             return self._with([each.addition for each in chosen]), chosen[0].merit
         return self.run.network, 0
 
+    @np.errstate(all="ignore")  # an unstable candidate overflows, and has no merit
     def _offers(self, drawn: list[Addition | None], keep: int) -> list[Offer]:
         """The best few."""
         distinct = {(each.target, *each.links): each for each in drawn if each}
@@ -119,6 +120,7 @@ class Selection:
         )
         width = bits[owner[new]]
         own = signal_luts(extended.kinds[new], width) * np.where(products, fan_in / 2, 1)
+        own[products & (self.area.spare > 0)] = tuned.DSP_LUTS
         own += ~products * width * tuned.TERM_BIT * (1.7 * fan_in - 0.7)
         luts += np.bincount(owner[new], own, len(additions))
         inner = np.bincount(owner[new], ~products * ~paired[new] * fan_in, len(additions))
