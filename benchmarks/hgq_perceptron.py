@@ -60,7 +60,7 @@ def _model(inputs, outputs):
 
 
 def _train(model, x, y, seconds):
-    """The best weights within each size. Schedules follow the share of the CPU time that is gone."""
+    """The best weights within each size. Schedules follow the CPU time that is gone."""
     import keras
     from hgq.utils.sugar import BetaScheduler, FreeEBOPs
 

@@ -135,9 +135,9 @@ class Datapath(wiring.Component):
             case ops.Add():
                 return named(m, add(op, *values), f"{name}_c")
             case ops.BoothRow():
-                return booth_row(m, op, *values, name)
+                return booth_row(m, op, values, name)
             case ops.Multiply():
-                return multiply(m, op, *values, name)
+                return multiply(m, op, values, name)
             case ops.Greater():
                 return values[0] > values[1]
             case ops.Step():

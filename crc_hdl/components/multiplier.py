@@ -1,5 +1,7 @@
 """The product of two signals: a row of it in LUTs, or all of it for a DSP block."""
 
+from collections.abc import Sequence
+
 from amaranth.hdl import Cat, Const, Module, Value
 
 from crc_model.circuit.ops import BoothRow, Factor, Multiply
@@ -7,13 +9,14 @@ from crc_model.circuit.ops import BoothRow, Factor, Multiply
 from .bits import fit, named
 
 
-def multiply(m: Module, op: Multiply, a: Value, b: Value, name: str) -> Value:
-    first, second = map(_signed, (a, b), op.factors, strict=True)
+def multiply(m: Module, op: Multiply, operands: Sequence[Value], name: str) -> Value:
+    first, second = map(_signed, operands, op.factors, strict=True)
     product = named(m, first * second, f"{name}_exact")
     return _extended(product, op.width) ^ -op.offset
 
 
-def booth_row(m: Module, op: BoothRow, total: Value, a: Value, digit: Value, name: str) -> Value:
+def booth_row(m: Module, op: BoothRow, operands: Sequence[Value], name: str) -> Value:
+    total, a, digit = operands
     low, lost = min(max(op.shift, 0), op.width), max(-op.shift, 0)
     size = op.width - low
     total = _extended(total.as_signed() if len(total) else Const(op.start), op.width)

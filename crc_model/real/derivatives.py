@@ -85,10 +85,10 @@ def _plan(
     moves, masks, before = np.zeros(size, np.bool_), (network.rates != 1).astype(np.int64), -1
     moves[targets], moves[outputs] = True, True
     while before < moves.sum():
-        before = moves.sum()
-        for signal in range(size):
-            for edge in range(firsts[signal], firsts[signal + 1]):
-                moves[signal] |= moves[sources[edge]]
+        before = int(moves.sum())
+        for reader in range(size):
+            for edge in range(firsts[reader], firsts[reader + 1]):
+                moves[reader] |= moves[sources[edge]]
                 while masks[sources[edge]] < delays[edge]:
                     masks[sources[edge]] = 2 * masks[sources[edge]] + 1
     ends = np.cumsum((masks + 1) * moves)

@@ -34,7 +34,7 @@ def signal_luts(kinds: np.ndarray, bits: np.ndarray) -> np.ndarray:
     return np.where(kinds == PRODUCT, product, tuned.CLIP_LUTS * (kinds != LINEAR) - bits / 2)
 
 
-def delay_luts(samples: np.ndarray) -> np.ndarray:
+def delay_luts(samples: np.ndarray | int) -> np.ndarray:
     """For each bit. Long lines are shift registers."""
     return tuned.DELAY_BIT * np.minimum(samples, SHIFT_REGISTER_BITS + samples / 4)
 

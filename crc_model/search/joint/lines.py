@@ -1,4 +1,4 @@
-"""The lines of networks that are tried, which differ in their loops, their start and their pairs."""
+"""The lines of networks that are tried, which differ in their loops, start and pairs."""
 
 from dataclasses import dataclass
 from itertools import cycle, islice

@@ -27,7 +27,7 @@ class Loops:
 
 
 def handicap(network: TiedNetwork) -> float:
-    """The logarithm of the factor by which its loops have to lower the loss, to pay for the clock."""
+    """The logarithm of the factor by which its loops must lower the loss, to pay for the clock."""
     return log((1, tuned.SECTION_GAIN, tuned.LOOP_GAIN)[min(network.longest_loop, 2)])
 
 

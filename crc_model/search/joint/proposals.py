@@ -77,11 +77,11 @@ class Proposals:
         may_loop = self.loops.long or (self.loops.sections and not addition.signals)
         addition.wraps = bool(own) and (addition.wraps or not may_loop)
         addition.wraps |= 0 in own or target < network.channels
-        for unit, delay in addition.taps:
-            if unit != target and ever[unit, target]:
-                if not self.loops.long or (instant[unit, target] and not delay):
-                    return False
-        return True
+        return all(
+            self.loops.long and (delay or not instant[unit, target])
+            for unit, delay in addition.taps
+            if unit != target and ever[unit, target]
+        )
 
     # The families, by their names in `tuned.SHARES`
 

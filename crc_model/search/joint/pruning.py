@@ -26,7 +26,7 @@ class Cut(NamedTuple):
 
 def pruned(model: Quadratic, area: Area, price: float) -> Run | None:
     """What is left if a LUT has to remove `price`, or None if that is all."""
-    run, inverse, network = model.run, model.inverse.copy(), model.run.network
+    run, inverse = model.run, model.inverse
     place, toll = model.place, run.toll
     gone, zeroed, failures = np.zeros(len(place), bool), list[int](), 0
 

@@ -76,7 +76,7 @@ def standing(
 
 
 def _recovers(judged: PricedModel, data: Examples) -> bool:
-    """Whether a burst of extreme inputs leaves no lasting error, as one that latches a loop does."""
+    """Whether bursts of extreme inputs leave no lasting error, as a loop that latches would."""
     model, rng = judged.model, np.random.default_rng(0)
     longest = data.subset(data.series_of_rows == data.lengths.argmax())
     [codes], limits = (

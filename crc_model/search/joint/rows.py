@@ -17,7 +17,7 @@ def planned_luts(task: SearchTask) -> float:
 
 
 class Rows:
-    """Pieces from all over the data or, if the targets remember for long, its beginning unbroken."""
+    """Pieces from all over the data or, if the targets remember for long, its unbroken start."""
 
     def __init__(self, task: SearchTask) -> None:
         wanted = tuned.ROWS_A_LUT * planned_luts(task) * task.effort**0.5

@@ -81,7 +81,7 @@ READER_BIT = 1.2  # LUTs in each reader for one more bit at the top of a signal
 DRIFT_PARTS, DRIFTING = 8, 0.8  # of the data; Kendall's tau from which their gains show a drift
 
 # The race
-WORK, WORK_GROWTH = 4.5e10, 0.9  # nanoseconds at the default budget, and its power of the budget
+WORK, WORK_GROWTH = 4.5e10, 0.7  # nanoseconds at the default budget, and its power of the budget
 LEAST_SIZE = 0.4  # of the default budget: a smaller one gets no less work
 STEP_WORK = (2e7, 4e5, 800, 60, 400)  # fixed; by weight, sample and edge; weights that double that
 OUTPUT_EDGES = 20  # that an output counts as, for its share in scoring the candidates
