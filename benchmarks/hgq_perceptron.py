@@ -1,7 +1,8 @@
 """The peer: a perceptron on the latest samples, trained by HGQ2 and compiled by alkaid.
 
-Its penalty on size rises throughout one run, which so passes through designs of every size. It is
-counted as combinational logic without its delay line, which favours it.
+Its time is shared among runs with different schedules. The penalty on size rises throughout each,
+which so passes through designs of every size. It is counted as combinational logic without its
+delay line, which favours it.
 """
 
 import os
@@ -14,9 +15,10 @@ import numpy as np
 from crc_hdl.toolchain import yosys
 
 LAYERS = 32, 16
-BATCH, RATE, RESTARTS = 256, 5e-3, 10
-PENALTIES = 1e-5, 2e-2  # of an EBOP, HGQ's estimate of size, against the log of the squared error
-SIZES = 300, 800, 2000  # EBOPs. Yosys takes too long over much more.
+BATCH = 256
+RUNS = (5e-3, 8), (1.5e-3, 8), (5e-3, 3), (5e-4, 3)  # Adam's rate, and how often it decays to 0
+PENALTIES = 3e-5, 1e-2  # of an EBOP, HGQ's estimate of size, against the log of the squared error
+SIZES = 500, 1200, 2500  # EBOPs. Yosys takes too long over much more.
 VALIDATION = 0.15
 
 
@@ -26,9 +28,11 @@ def perceptrons(train, test, window, seconds):
     (x, y), (unseen, _) = train, test
     seen, unseen = (_windows((each - x.mean(0)) / x.std(0), window) for each in (x, unseen))
     centre, scale = y.mean(0), np.sqrt(y.var(0).mean())
-    model = _model(seen.shape[1], y.shape[1])
-    best = _train(model, seen[window:], ((y - centre) / scale)[window:].astype("f4"), seconds)
-    for weights in {id(each): each for each in best}.values():
+    taught, best = ((y - centre) / scale).astype("f4"), dict.fromkeys(SIZES, (np.inf, None))
+    for schedule in RUNS:
+        model = _model(seen.shape[1], y.shape[1])
+        _train(model, seen[window:], taught[window:], seconds / len(RUNS), schedule, best)
+    for weights in {id(each): each for _, each in best.values() if each}.values():
         model.set_weights(weights)
         luts, logic = _compiled(model, np.vstack([seen, unseen]))
         yield luts, logic.predict(unseen).reshape(len(unseen), -1) * scale + centre
@@ -59,12 +63,12 @@ def _model(inputs, outputs):
         return keras.Model(layers[0], QDense(outputs)(keras.layers.Concatenate()(layers)))
 
 
-def _train(model, x, y, seconds):
-    """The best weights within each size. Schedules follow the CPU time that is gone."""
+def _train(model, x, y, seconds, schedule, best):
+    """Update the `best` loss and weights by size. Schedules follow the CPU time that is gone."""
     import keras
     from hgq.utils.sugar import BetaScheduler, FreeEBOPs
 
-    began, best = time.process_time(), dict.fromkeys(SIZES, (np.inf, None))
+    began, (highest, restarts) = time.process_time(), schedule
 
     def gone():
         return (time.process_time() - began) / seconds
@@ -78,11 +82,11 @@ def _train(model, x, y, seconds):
         return keras.ops.log(keras.ops.mean(keras.ops.square(truth - guess)) + 1e-9)
 
     def rate(_):
-        return RATE * float(0.501 + 0.499 * np.cos(np.pi * (gone() * RESTARTS % 1)))
+        return highest * float(0.501 + 0.499 * np.cos(np.pi * (gone() * restarts % 1)))
 
     cut = round(len(x) * (1 - VALIDATION))
     steps = {"steps_per_execution": -(-cut // BATCH), "jit_compile": True}
-    model.compile(keras.optimizers.Adam(RATE), loss, metrics=["mse"], **steps)
+    model.compile(keras.optimizers.Adam(highest), loss, metrics=["mse"], **steps)
     callbacks = [
         FreeEBOPs(),
         BetaScheduler(lambda _: PENALTIES[0] * (PENALTIES[1] / PENALTIES[0]) ** gone()),
@@ -91,7 +95,6 @@ def _train(model, x, y, seconds):
     ]
     validation = {"validation_data": (x[cut:], y[cut:]), "validation_batch_size": len(x)}
     model.fit(x[:cut], y[:cut], BATCH, 10**7, verbose=0, callbacks=callbacks, **validation)
-    return [weights for _, weights in best.values() if weights]
 
 
 def _compiled(model, inputs):

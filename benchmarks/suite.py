@@ -69,6 +69,12 @@ def archive(name, folder):
     return [(data.x, data.y) for data in map(read_examples, map(str, files))]
 
 
+def recorded(name, folder):
+    arrays = np.load(folder / f"{name}.npz")
+    parts = ([arrays[f"{side}_{part}"] for side in "xy"] for part in ("train", "test"))
+    return [[each.astype(float).reshape(len(each), -1) for each in part] for part in parts]
+
+
 def equaliser(_):
     """Jaeger and Haas's radio channel at 28 dB: echoes, a cubic amplifier and noise."""
     rng, echoes = np.random.default_rng(0), [8, -12, 100, 18, -10, 9.1, -5, 4, 3, 1]
@@ -106,6 +112,9 @@ DEVELOPED_ON = {
     "laser": Task(laser, "nrmse", 1150),
     "lorenz": Task(lorenz, "rmse", 1000),
     "silverbox": Task(silverbox, "nrmse", 1150),
+    "full-duplex": Task(partial(recorded, "full_duplex"), "nrmse", 2300),
+    "rf-amplifier": Task(partial(recorded, "rf_amplifier"), "nrmse", 2300),
+    "wiener-hammerstein": Task(partial(recorded, "wiener_hammerstein"), "rmse", 2300),
     "handoutlines": Task(partial(archive, "HandOutlines"), "accuracy", 1150),
     "japanese-vowels": Task(partial(archive, "JapaneseVowels"), "accuracy", 1500),
     "pendigits": Task(partial(archive, "PenDigits"), "accuracy", 2300),

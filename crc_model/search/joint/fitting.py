@@ -78,12 +78,17 @@ class Run:
         return found
 
     @cached_property
-    def noise(self) -> float:
-        """The loss that a useless weight removes by chance: more, if errors are correlated."""
+    def spectrum(self) -> np.ndarray:
+        """The residuals' power over its mean, from 0 up to one cycle a sample."""
         span = max(min(len(self.residuals) // 4, tuned.SPECTRUM), 1)
         parts = self.residuals[: len(self.residuals) // span * span].T.reshape(-1, span)
         power = np.sum(np.abs(np.fft.fft(parts * np.hanning(span + 2)[1:-1])) ** 2, 0) + 1e-300
-        return self.loss * np.mean((power / power.mean()) ** 2) / self.residuals.size
+        return power / power.mean()
+
+    @property
+    def noise(self) -> float:
+        """The loss that a useless weight removes by chance: more, if errors are correlated."""
+        return self.loss * np.mean(self.spectrum**2) / self.residuals.size
 
     @property
     def toll(self) -> float:

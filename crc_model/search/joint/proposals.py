@@ -75,6 +75,7 @@ class Proposals:
         network, target = self.run.network, addition.target
         (instant, ever), own = network.reach, [d for unit, d in addition.taps if unit == target]
         may_loop = self.loops.long or (self.loops.sections and not addition.signals)
+        may_loop &= max(own, default=0) <= tuned.LOOP_DELAY
         addition.wraps = bool(own) and (addition.wraps or not may_loop)
         addition.wraps |= 0 in own or target < network.channels
         return all(
@@ -131,7 +132,7 @@ class Proposals:
         """A second-order section, read at two samples so that any phase can be had."""
         source, delay = self._tap("a", False)
         if source >= 0 and self.loops.sections and not self.paired[self.addition.target]:
-            angle = self._logarithmic("angle", tuned.LOWEST_ANGLE, 0.9 * pi)
+            angle = self._choose("angle", self._angle)
             radius = exp(-angle * self._logarithmic("damping", *tuned.DAMPINGS))
             unit = self._centred([(source, min(angle, 1) ** 1.5 / self.spreads[source], delay)])
             self.extension.link(unit, unit, 2 * radius * cos(angle), 1)
@@ -250,6 +251,14 @@ class Proposals:
         if name not in self.addition.choices:
             self.addition.choices[name] = draw()
         return self.addition.choices[name]
+
+    def _angle(self) -> float:
+        """In radians a sample, most often where the error is loudest."""
+        powers = self.run.spectrum
+        [at] = self.rng.choices(
+            range(len(powers) // 2 + 1), powers[: len(powers) // 2 + 1].tolist()
+        )
+        return max(2 * pi * (at + self.rng.random() - 0.5) / len(powers), tuned.LOWEST_ANGLE)
 
     def _echo(self) -> int:
         """The delay, however long, at which some input is most like the error."""

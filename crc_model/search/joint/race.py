@@ -10,6 +10,7 @@ from math import inf, log
 import numpy as np
 
 from ...examples import Examples
+from ...model import Model
 from ..quantize import PricedModel
 from . import tuned
 from .growth import Growth, Milestone
@@ -64,7 +65,7 @@ def standing(
     luts = judged.luts / task.copies
     merit = line.aim.merit(judged.verdict.loss, luts) + handicap(chosen.network)
     merit += tuned.EXCESS * max(log((luts + 1) / budget), 0)
-    latches = chosen.network.may_latch and not _recovers(judged, validation)
+    latches = chosen.network.may_latch and not recovers(judged.model, validation)
 
     scale = (
         float(np.clip(luts / chosen.luts, *tuned.SCALES)) if chosen.luts > tuned.CALIBRATED else 1
@@ -75,9 +76,9 @@ def standing(
     return Standing(line, judged, merit if judged.on_time and not latches else inf, earlier + seen)
 
 
-def _recovers(judged: PricedModel, data: Examples) -> bool:
+def recovers(model: Model, data: Examples) -> bool:
     """Whether bursts of extreme inputs leave no lasting error, as a loop that latches would."""
-    model, rng = judged.model, np.random.default_rng(0)
+    rng = np.random.default_rng(0)
     longest = data.subset(data.series_of_rows == data.lengths.argmax())
     [codes], limits = (
         model.encode(longest.inputs)[0],

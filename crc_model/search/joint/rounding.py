@@ -7,7 +7,7 @@ import numpy as np
 from ...readout.rounding import Rounder, few_digits
 from ...readout.stream import STEP_PRICES
 from ...real.derivatives import CONSTANT, SEED
-from ...real.passes import LINEAR, PRODUCT
+from ...real.passes import HARD_TANH, LINEAR, PRODUCT
 from . import tuned
 from .area import delay_luts
 from .fitting import Quadratic, Run, fitted
@@ -88,7 +88,7 @@ def _steps(model: Quadratic, ideal: np.ndarray, input_widths: np.ndarray) -> np.
             scale, finest = steps[taps["source"][taps["target"] == unit][:2]].prod(), 0
         elif unit in anchors:
             scale = abs(network.weights[anchors[unit]]) * steps[links["source"][anchors[unit]]] or 1
-            finest = 0 if fan_in[unit] == 1 else finest
+            finest = 0 if fan_in[unit] == 1 and network.kinds[unit] != HARD_TANH else finest
         else:
             scale = 1.0
         octave = np.rint(np.mean(np.log2(ideal[members] / scale)))

@@ -171,13 +171,13 @@ class Selection:
         network = replace(extended, edges=extended.edges[kept[extended.edges["target"]]])
         found = self.run.network
         for addition in additions:
-            trial = _attached(network, addition, old)
+            trial = attached(network, addition, old)
             if self.loops.allow(tidy := trial.tidy()):
                 network, found = trial, tidy
         return found
 
 
-def _attached(network: TiedNetwork, addition: Addition, old: int) -> TiedNetwork:
+def attached(network: TiedNetwork, addition: Addition, old: int) -> TiedNetwork:
     """Of the signals from `old` on, which are new, none is made to read a wrapper."""
     extension, target = Extension(network), addition.target
     if addition.wraps:

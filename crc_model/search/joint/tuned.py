@@ -41,6 +41,7 @@ SHARES = {  # of the draws
 }
 DIRECT = 0.3  # chance that the target is an output, and not any sum
 WRAPS = 0.4  # chance that what reads its own target comes after it, and closes no loop
+LOOP_DELAY = 4  # the most at which a unit reads itself: a longer one would be a comb filter
 NEAR, INPUTS = 0.3, 0.3  # chances that a source is one that the target reads, or an input
 BESIDE = 0.4  # chance that a delay is next to one at which its source is read
 ECHOES = 0.03  # chance that it is where an input is most like the error
