@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from amaranth.hdl import Cat, Const, Module, Value
+from amaranth.hdl import Cat, Const, Module, Mux, Value
 
 from crc_model.circuit.ops import BoothRow, Factor, Multiply
 
@@ -28,7 +28,8 @@ def booth_row(m: Module, op: BoothRow, operands: Sequence[Value], name: str) -> 
 
     a = _extended(_signed(a, op.factors[0]), lost + size)
     a, doubled = a[lost:], Cat(Const(0), a)[lost:-1]
-    row = (a & once.replicate(size) | doubled & twice.replicate(size)) ^ negative.replicate(size)
+    chosen = Mux(once, a, Mux(twice, doubled, 0))
+    row = Mux(negative, ~chosen, chosen)
     inverse = named(m, row ^ Const(~op.constant >> low, size), f"{name}_inverse")
     # Yosys may swap the sides of a sum, but not of a difference, and only the left is direct.
     carry = Const(0) if lost else negative

@@ -44,7 +44,7 @@ def effort_for(task: SearchTask, luts: int) -> Effort:
 
 
 def _for_samples(data: Examples, luts: int, work: float) -> Effort:
-    rows = min(len(data), tuned.MAX_ROWS)
+    rows = min(len(data), max(tuned.MAX_ROWS, tuned.ROWS_A_LUT * luts))
     features = _features(luts / tuned.SAMPLE_LUTS)
     fixed, by_row, by_feature, by_square = tuned.SAMPLE_WORK
     candidate = fixed + by_row * rows + features * (by_feature + features * by_square)
@@ -89,4 +89,4 @@ def _for_sequences(data: Examples, luts: int, work: float) -> Effort:
 
 
 def _features(affordable: float) -> float:
-    return min(affordable + tuned.LEAST_FEATURES, tuned.MAX_FEATURES)
+    return min(affordable + tuned.LEAST_FEATURES, max(affordable, tuned.MAX_FEATURES))

@@ -48,7 +48,8 @@ def _best(task: SearchTask) -> SearchResult | Compression:
     if task.must_feed_back:
         return required_loop(task).result()
     if can_fit_jointly(task):
-        promised, reservoir = ModelSelection(task, task.luts).glance()
+        glanced = replace(task, luts=min(task.luts, tuned.GLANCE_LUTS * task.copies))
+        promised, reservoir = ModelSelection(glanced, glanced.luts).glance()
         joint = JointSearch(task, reservoir)
         # On a short record, growth's one block of validation data could only win by luck.
         if joint.winner.merit < (inf if joint.short else promised + log(tuned.GLANCE_GAIN)):

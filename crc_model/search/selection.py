@@ -49,6 +49,7 @@ class ForwardSelection:
         self.loss, self.options, self.lengths = task.loss, task.options, task.length_limits
         reservoir = GrowingReservoir(data, task.channels, self.lengths[1], grown, task.reach)
         self.reservoir, self.setting, self.input_bits = reservoir, setting, task.input_bits
+        self.most_features = max(tuned.MAX_FEATURES, task.luts // task.copies // tuned.SAMPLE_LUTS)
         self.rows, self.unseen = np.split(reservoir.rows, [training or len(data)])
         self.targets, self.held_out = np.split(self.loss.targets(data), [len(self.rows)])
         self.proposals, self.steps, self.mines_at = (
@@ -97,7 +98,7 @@ class ForwardSelection:
             merits = np.append(merits[best], self._merits(varied))
         best = np.unique(-merits, return_index=True)[1][: tuned.ELITE]
         useless = merits[best[0]] <= tuned.LEAST_GAIN
-        if (useless and reservoir.features) or len(reservoir.features) >= tuned.MAX_FEATURES:
+        if (useless and reservoir.features) or len(reservoir.features) >= self.most_features:
             return False
         self.elite = pool[best[1:]]
         reservoir.features.append(reservoir.add(pool[best[0]]))

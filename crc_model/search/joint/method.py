@@ -7,7 +7,6 @@ from math import log, sqrt
 import numpy as np
 
 from ...integer import IntegerNetwork
-from ...support.defaults import LUTS
 from .. import tuned as shared
 from ..quantize import SearchResult, Tradeoff, thrifty_price
 from ..task import SearchTask
@@ -32,8 +31,8 @@ class JointSearch:
     """
 
     def __init__(self, task: SearchTask, reservoir: IntegerNetwork | None = None) -> None:
-        size = max(planned_luts(task) / LUTS, tuned.LEAST_SIZE)
-        self.work, self.floor = task.effort * tuned.WORK * size**tuned.WORK_GROWTH, 0.0
+        fixed, by_lut = tuned.WORK
+        self.work, self.floor = task.effort * (fixed + by_lut * planned_luts(task)), 0.0
         self.short = len(task.data) < tuned.SHORT and not task.goal  # which needs real errors
         if self.short:
             taught, self.floor = committee(task, self.work * tuned.COMMITTEE)

@@ -22,12 +22,13 @@ class Rows:
     def __init__(self, task: SearchTask) -> None:
         wanted = tuned.ROWS_A_LUT * planned_luts(task) * task.effort**0.5
         self.count = float(np.clip(wanted, *tuned.ROWS))
+        self.most = tuned.MAX_RESIDUALS // len(task.data.target_names)
         self.unbroken = _remembers(task.data)
-        self.data = _first(task.data, tuned.ROWS[1]) if self.unbroken else task.data
+        self.data = _first(task.data, min(tuned.ROWS[1], self.most)) if self.unbroken else task.data
 
     def of(self, data: Examples, share: float = 1) -> Examples:
         """That share of the usual count."""
-        if (rows := int(share * self.count)) >= len(data) or self.unbroken:
+        if (rows := min(int(share * self.count), self.most)) >= len(data) or self.unbroken:
             return data
         stretch = len(data) / max(rows // tuned.STRETCH, 2)
         return data.subset(np.arange(len(data)) % stretch < rows / len(data) * stretch, LEAD)

@@ -82,8 +82,7 @@ READER_BIT = 1.2  # LUTs in each reader for one more bit at the top of a signal
 DRIFT_PARTS, DRIFTING = 8, 0.8  # of the data; Kendall's tau from which their gains show a drift
 
 # The race
-WORK, WORK_GROWTH = 4.5e10, 0.7  # nanoseconds at the default budget, and its power of the budget
-LEAST_SIZE = 0.4  # of the default budget: a smaller one gets no less work
+WORK = (2e10, 2.5e7)  # nanoseconds: fixed, and for each LUT of the budget
 STEP_WORK = (2e7, 4e5, 800, 60, 400)  # fixed; by weight, sample and edge; weights that double that
 OUTPUT_EDGES = 20  # that an output counts as, for its share in scoring the candidates
 LINE_WORK = 6e8  # the least that is worth a line's setting up, in a round
@@ -99,6 +98,7 @@ MAX_CHANNELS = 32  # inputs and targets. Growth is better at finding the few tha
 
 # The rows that are seen
 ROWS_A_LUT, ROWS = 7, (6000, 40_000)
+MAX_RESIDUALS = 80_000  # rows times targets, which bounds the memory
 STRETCH = 2000  # rows in one piece
 LONG_MEMORY, REMEMBERED = 200, 0.4  # samples, and the correlation across them that forbids pieces
 UNBROKEN = 100_000  # samples on which an integer network is judged, so that a slow drift shows
