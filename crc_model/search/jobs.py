@@ -20,7 +20,7 @@ class Jobs:
     def run[T](
         self, step: str, job: Callable[..., T], arguments: Sequence[Sequence[Any]]
     ) -> list[T]:
-        self.step, self.count, self.done = step, len(arguments), 0
+        self.step, self.count, self.done = step, len(arguments) or 1, 0
         self.tick()
         usual = sys.getswitchinterval()
         sys.setswitchinterval(SWITCH_SECONDS)

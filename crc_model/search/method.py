@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
-from math import inf, log
+from math import log
 from typing import Any
 
 from threadpoolctl import threadpool_limits
@@ -43,17 +43,23 @@ def _smallest(task: SearchTask) -> SearchResult | Compression:
         raise
 
 
+def _jointly(task: SearchTask) -> SearchResult | None:
+    """Unless a glance at growth promises clearly more, or nothing of it fits."""
+    glanced = replace(task, luts=min(task.luts, tuned.GLANCE_LUTS * task.copies))
+    promised, reservoir = ModelSelection(glanced, glanced.luts).glance()
+    joint = JointSearch(task, reservoir)
+    if joint.winner.merit > promised + log(tuned.GLANCE_GAINS[bool(joint.floor)]):
+        return None
+    result = joint.result()
+    return result if result.within(task.luts) else None
+
+
 def _best(task: SearchTask) -> SearchResult | Compression:
     """The usual question: the least error within a budget."""
     if task.must_feed_back:
         return required_loop(task).result()
-    if can_fit_jointly(task):
-        glanced = replace(task, luts=min(task.luts, tuned.GLANCE_LUTS * task.copies))
-        promised, reservoir = ModelSelection(glanced, glanced.luts).glance()
-        joint = JointSearch(task, reservoir)
-        # On a short record, growth's one block of validation data could only win by luck.
-        if joint.winner.merit < (inf if joint.short else promised + log(tuned.GLANCE_GAIN)):
-            return joint.result()
+    if can_fit_jointly(task) and (fitted := _jointly(task)):
+        return fitted
     compressed = Compression(task) if task.can_count else None
     # Growth has no filter bank, and on few sequences it only seems to win.
     if compressed and (compressed.front.nodes or len(task.data) < tuned.COMPARABLE):

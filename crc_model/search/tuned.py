@@ -101,7 +101,9 @@ STILL_GAINING = 4  # a best area among the last so many takes the whole budget
 FUTILE_FACTOR, FUTILE_LUTS = 2, 500  # selection stops this far beyond the best area so far
 GROWN_SHARE = 0.5  # of the budget, for a reservoir whose weights joint fitting will free
 GLANCE_LUTS = 4600  # the most that is grown for that
-GLANCE_GAIN = 1.3  # by which growth must promise to beat joint fitting: rounding is yet to come
+# By which growth must promise to beat joint fitting, as its rounding is yet to come; and to beat a
+# committee, as its one block of a short record may be an easy one.
+GLANCE_GAINS = (1.3, 20)
 DRAFTS = (0.95, 1.1)  # of the best area: two reservoirs compete
 PATIENCE, PROGRESS = 8, 1.02  # swaps end after so many cycles that gain less than this factor
 UNSETTLED = 1 / 4  # of the cycles come too early for their validation to be trusted

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from scipy.signal import butter, lfilter
+from threadpoolctl import threadpool_limits
 
 import crc_fpga
 from crc_model.circuit import Options, lower
@@ -12,7 +13,10 @@ from crc_model.integer import Edge, Input, IntegerNetwork, Node, ProductNode, Sa
 from crc_model.model import Codec, Model
 from crc_model.readout.radio import Radio
 from crc_model.search import search
+from crc_model.search.joint import JointSearch
+from crc_model.search.joint.committee import committee
 from crc_model.search.joint.race import recovers
+from crc_model.search.task import SearchTask
 from crc_model.support.errors import CrcError
 
 EFFORT = 0.03
@@ -44,7 +48,9 @@ def backlash(u):
 
 def compiled(plant, luts=300, samples=2500, effort=EFFORT, **settings):
     data = examples(u := drive(0, samples), plant(u))
-    model = search(data, luts, effort=effort, **settings).within(luts)
+    with threadpool_limits(1):
+        joint = JointSearch(SearchTask(data, luts, effort=effort, **settings))
+        model = joint.result().within(luts)
     return model, model.score(examples(u := drive(1), plant(u), warmup=200))["nrmse"]
 
 
@@ -68,13 +74,29 @@ def test_an_integrator_does_not_drift_away():
     assert compiled(level)[1] < 0.02
 
 
-def test_a_short_record_gives_much_the_same_for_every_seed():
-    def plant(u):
-        noise = np.random.default_rng(5).normal(0, 0.02, len(u)) * (len(u) < 1000)
-        return np.maximum(lfilter([0.2], [1, -0.8], u), 0) + noise
+def tank(u):
+    """A level that drains by its square root, and overflows."""
+    level = [1.0]
+    for inflow in u:
+        level.append(min(level[-1] + 0.1 * (inflow - level[-1] ** 0.5), 1.8))
+    return np.array(level[1:])
 
-    errors = [compiled(plant, samples=400, effort=0.05, seed=seed)[1] for seed in range(2)]
-    assert max(errors) < 0.06
+
+def test_a_short_record_that_is_overfitted_gets_a_committee():
+    y = tank(u := 1 + 0.3 * drive(0, 400, 0.03))
+    task = SearchTask(examples(u, y), 300, effort=0.15)
+    taught, loss = committee(task, 4e9)
+    assert len(taught) > 5 * len(task.data)
+    true = [tank(x[:, 0]) for x in taught.inputs]
+    missed = np.concatenate(true)[taught.rows] - taught.truth[:, 0]
+    assert np.std(missed) < 0.2 * y.std()
+    assert loss < 0.2**2
+
+
+def test_one_that_is_not_gets_none():
+    u = drive(0, 600)
+    noisy = u + np.random.default_rng(1).normal(0, 0.3, len(u))
+    assert committee(SearchTask(examples(u, noisy), 300, effort=0.02), 1e9) is None
 
 
 def test_a_fast_clock_and_lanes_rule_loops_out():
@@ -85,7 +107,8 @@ def test_a_fast_clock_and_lanes_rule_loops_out():
 
 
 def test_the_smallest_design_for_an_error_has_a_product():
-    model, error = compiled(product, goal=0.02)
+    model = search(examples(u := drive(0), product(u)), 300, goal=0.02, effort=0.15).within(300)
+    error = model.score(examples(u := drive(1), product(u)))["nrmse"]
     assert any(isinstance(node, ProductNode) for node in model.network.nodes)
     assert error < 0.02
     assert lower(model.network).cost.budget < 100
@@ -110,7 +133,7 @@ def radio(seed, samples=2500):
 
 
 def test_complex_arrays_get_complex_terms_dsp_blocks_and_a_radio_report(tmp_path):
-    design = crc_fpga.compile(*radio(0), luts=300, dsps=2, effort=EFFORT)
+    design = crc_fpga.compile(*radio(0), luts=300, dsps=2, effort=0.15)
     x, y = radio(1)
     error = np.mean(abs(design.predict(x).view(complex).ravel() - y)[50:] ** 2) / np.var(y)
     assert 10 * np.log10(error) == pytest.approx(design.report.radio.error, abs=2)

@@ -43,7 +43,7 @@ def test_a_model_comes_back_the_same(seed):
         ('"version": 2,', '"version": 2, "lanes": 4,', "unknown key 'lanes'.*newer"),
         ('"kind": "saturate"', '"kind": "saturate", "round": 1', "unknown key 'round'"),
         ('"kind": "saturate"', '"kind": "__import__"', "damaged.*kind"),
-        ('"kind": "sum"', '"kind": "product"', "damaged.*kind"),
+        ('"kind": "sum"', '"kind": "spike"', "damaged.*kind"),
         ('2,\n "network"', '1,\n "net"', "not laid out as format version 1"),
         ('"shift": ', '"shift": 999', "A shift must be"),
         ('"scale": ', '"scale": -', "scale above 0"),

@@ -6,6 +6,8 @@ One network that is chosen on a few hundred rows owes much to luck. The committe
 
 from dataclasses import replace
 from itertools import product
+from statistics import median
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,27 +18,43 @@ from .fitting import Run
 from .lines import lines
 
 
-def committee(task: SearchTask, work: float) -> tuple[Examples, float]:
-    """Examples with the committee's answers for targets, and its loss on rows that it left out."""
+class Member(NamedTuple):
+    loss: float  # on its validation blocks
+    overfitting: float  # the factor by which that of its line's best fit exceeds the training loss
+    answers: np.ndarray
+
+
+def committee(task: SearchTask, work: float) -> tuple[Examples, float] | None:
+    """Examples with the committee's answers for targets, and its loss on rows that it left out.
+
+    There is none if its first members do as well on those rows as on their own. A single line with
+    all the work is then better.
+    """
     data = task.data
     both = data + _spliced(data, np.random.default_rng([task.seed, 4]))
     blocks = np.arange(len(data)) * tuned.BLOCKS // len(data)
-    asides = [blocks % tuned.FOLDS == fold for fold in range(tuned.FOLDS)]
     kinds = lines(task, int(np.clip(work / tuned.FOLDS / tuned.LINE_WORK, 1, tuned.KINDS)))
 
-    def member(kind: int, fold: int) -> tuple[float, np.ndarray]:
-        line, parts = kinds[kind], (data.at(~asides[fold]), data.at(asides[fold]))
-        chosen = line.grown(*parts, work / len(jobs), (0, kind, fold)).chosen
-        residuals = Run(chosen.network, line.scaling.record(both)).residuals
-        return chosen.loss, both.truth - residuals * line.scaling.deviations
+    def member(kind: int, fold: int) -> Member:
+        line, aside = kinds[kind], blocks % tuned.FOLDS == fold
+        share = work / len(kinds) / tuned.FOLDS
+        growth = line.grown(data.at(~aside), data.at(aside), share, (0, kind, fold))
+        fit, unseen = growth.best, line.scaling.record(data.at(aside))
+        losses = Run(fit.run.network, unseen).loss + fit.noise, fit.run.loss + fit.noise
+        residuals = Run(growth.chosen.network, line.scaling.record(both)).residuals
+        answers = both.truth - residuals * line.scaling.deviations
+        return Member(growth.chosen.loss, losses[0] / losses[1], answers)
 
     jobs = list(product(range(len(kinds)), range(tuned.FOLDS)))
-    members = task.jobs.run("Fitting a committee", member, jobs)
+    members = task.jobs.run("Validating on blocks", member, jobs[: tuned.FOLDS])
+    if median(each.overfitting for each in members) < tuned.OVERFITTING:
+        return None
+    members += task.jobs.run("Fitting a committee", member, jobs[tuned.FOLDS :])
 
     # Each fold sends the better half of its members.
-    losses = np.reshape([loss for loss, _ in members], (len(kinds), -1))
+    losses = np.reshape([each.loss for each in members], (len(kinds), -1))
     seated = (losses <= np.median(losses, 0)).ravel()
-    loss, answers = losses.ravel()[seated].mean(), np.array([x for _, x in members])[seated]
+    loss, answers = losses.ravel()[seated].mean(), np.array([x.answers for x in members])[seated]
     low, high = np.quantile(answers, [tuned.TRIMMED, 1 - tuned.TRIMMED], axis=0)
     dissent = np.sum(((high - low) / kinds[0].scaling.deviations) ** 2, 1)
     agreed = (dissent < tuned.DISSENT * loss) | (np.arange(len(both)) < len(data))

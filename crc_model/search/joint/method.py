@@ -21,7 +21,13 @@ def can_fit_jointly(task: SearchTask) -> bool:
     data = task.data
     channels = len(data.input_names) + len(data.target_names)
     by_sample = not (data.classes or data.per_sequence)
-    return task.jointly and by_sample and channels <= tuned.MAX_CHANNELS
+    affordable = channels <= tuned.MAX_CHANNELS and _work(task) >= tuned.LEAST_WORK
+    return task.jointly and by_sample and affordable
+
+
+def _work(task: SearchTask) -> float:
+    fixed, by_lut = tuned.WORK
+    return task.effort * (fixed + by_lut * planned_luts(task))
 
 
 class JointSearch:
@@ -31,11 +37,10 @@ class JointSearch:
     """
 
     def __init__(self, task: SearchTask, reservoir: IntegerNetwork | None = None) -> None:
-        fixed, by_lut = tuned.WORK
-        self.work, self.floor = task.effort * (fixed + by_lut * planned_luts(task)), 0.0
-        self.short = len(task.data) < tuned.SHORT and not task.goal  # which needs real errors
-        if self.short:
-            taught, self.floor = committee(task, self.work * tuned.COMMITTEE)
+        self.work, self.floor = _work(task), 0.0  # the floor is a committee's loss, if there is one
+        short = len(task.data) < tuned.SHORT and not task.goal  # which needs real errors
+        if short and (found := committee(task, self.work * tuned.COMMITTEE)):
+            taught, self.floor = found
             task, self.work = replace(task, data=taught), self.work * (1 - tuned.COMMITTEE)
         self.task, self.rows = task, Rows(task)
         self.aside = self.rows.data.aside(1 / shared.FOLDS, task.seed + 1)

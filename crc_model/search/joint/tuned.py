@@ -83,6 +83,7 @@ DRIFT_PARTS, DRIFTING = 8, 0.8  # of the data; Kendall's tau from which their ga
 
 # The race
 WORK = (2e10, 2.5e7)  # nanoseconds: fixed, and for each LUT of the budget
+LEAST_WORK = 4e9  # under which growth alone does better, as a line then takes too few steps
 STEP_WORK = (2e7, 4e5, 800, 60, 400)  # fixed; by weight, sample and edge; weights that double that
 OUTPUT_EDGES = 20  # that an output counts as, for its share in scoring the candidates
 LINE_WORK = 6e8  # the least that is worth a line's setting up, in a round
@@ -105,6 +106,7 @@ UNBROKEN = 100_000  # samples on which an integer network is judged, so that a s
 
 # Short records
 SHORT = 2000  # rows
+OVERFITTING = 3  # factor from training to validation loss, from which a committee is formed
 COMMITTEE = 0.6  # of the work
 KINDS, FOLDS, BLOCKS = 4, 5, 10  # of line; each is grown on every fold of so many blocks
 TRIMMED = 0.2  # of the members' answers, at each end, count as the next one
