@@ -13,6 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..quantize import merit, thrifty_price
+from ..tuned import BASE_LUTS
 from . import tuned
 from .area import Area
 from .fitting import Quadratic, Record, Run, fitted
@@ -38,7 +39,7 @@ class Aim(NamedTuple):
         """Lower is better."""
         if not self.goal:
             return float(merit(loss + self.floor, luts))
-        return log(luts + 1) + tuned.SHORTFALL * max(log(loss / self.goal), 0)
+        return log(luts + BASE_LUTS) + tuned.SHORTFALL * max(log(loss / self.goal), 0)
 
 
 @dataclass(frozen=True)

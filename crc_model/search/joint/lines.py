@@ -70,13 +70,14 @@ def lines(
     slow = len(changes) > len(data) / 2 and all(changes.var(0) < tuned.SLOW * data.truth.var(0))
 
     found, seen = [], Pairs.of(data)
-    for paired in [seen] * bool(seen.targets.any()) + [Pairs.none(data)] * (not seen.declared):
+    plain = not (seen.declared and seen.targets.all())  # a lone target cannot read an I or a Q
+    for paired in [seen] * bool(seen.targets.any()) + [Pairs.none(data)] * plain:
         scaling, pairs = Scaling.of(data, task.channels, paired), paired.targets.any()
         ways = [(loops, False) for loops in kinds if not (pairs and loops.long)]
         ways += [(loops, True) for loops in kinds if loops.sections and slow and not pairs]
         found += [Line(task, scaling, constant(scaling), aim, *way) for way in ways]
     found = list(islice(cycle(found), count))
-    if reservoir and not seen.declared:
+    if reservoir and plain:
         loops = kinds[0] if slow else Loops()
         network = of_reservoir(reservoir, scaling, data.excerpt(tuned.SAMPLED), loops)
         found[-1] = Line(task, scaling, network, aim, loops)

@@ -70,7 +70,7 @@ PROGRESS, STALL = 0.01, 3  # in the logarithm of the loss; steps without it befo
 WANDER = 0.05  # the most by which a network may be worse than the best, and yet be gone on from
 LOST = 8  # and the most by which it may get worse on the way
 PATIENCE = 60  # steps with no better network, at an effort of 1, after which a line ends
-SLACK, SHORTFALL = 0.7, 2  # of a goal's loss is aimed for; the power of the area that a miss counts
+SLACK, SHORTFALL = 0.7, 3  # of a goal's loss is aimed for; the power of the area that a miss counts
 
 # Rounding
 PRUNINGS = 3  # rounds, at the final price
