@@ -88,6 +88,11 @@ class Op:
     def luts(self, registered: bool) -> float:
         return 0
 
+    @property
+    def chain(self) -> int:
+        """The bits of its carry chain. Each fills a LUT's place, with a LUT of its own or not."""
+        return 0
+
 
 class Port(Op):
     """An input of the graph."""
@@ -138,6 +143,16 @@ class Add(Op):
         """Where the carry chain begins; below it `a` passes unchanged."""
         b = self.operands[1]
         return min(trailing_zeros((b.largest and 1 << b.shift) or self.fill or 1), self.width)
+
+    @property
+    def has_chain(self) -> bool:
+        """Whether it is more than a constant or wiring."""
+        live = sum(each.high > 0 for each in self.operands)
+        return live + (bool(self.constant) or self.subtract or isinstance(self, Compressor)) > 1
+
+    @property
+    def chain(self) -> int:
+        return (self.width - self.first_bit) * self.has_chain
 
     def luts(self, registered: bool) -> float:
         # A bit needs a LUT to mix two signals or to invert one.

@@ -52,6 +52,12 @@ class Circuit:
         """The delay model's estimate of the clock, on the options' family."""
         return self.options.megahertz(max(part.logic_ns for part in self.pipelines.values()))
 
+    @property
+    def sites(self) -> int:
+        """An estimate of its LUTs, and of the places that carry chains fill without one."""
+        ops = (op for part in self.pipelines.values() for op in part.graph.ops)
+        return self.cost.luts + round(sum(max(op.chain - op.luts(True), 0) for op in ops))
+
     @cached_property
     def cost(self) -> Cost:
         """An estimate of what Yosys will count."""

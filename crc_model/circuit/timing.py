@@ -29,7 +29,7 @@ READERS, WIDE_SUM = 8, 24  # what to expect of a neuron, and of a sum's bits, be
 def nanoseconds(op: ops.Op) -> float:
     """From registers to an operation's last bit."""
     match op:
-        case ops.Add() if _has_chain(op):
+        case ops.Add() if op.has_chain:
             logic = LUT_NS if isinstance(op, ops.Compressor | ops.Tally) else 0
             return _chain(op.width - op.first_bit) + logic
         case ops.BoothRow():
@@ -66,7 +66,7 @@ def head_start(source: ops.Op, operand: ops.Operand, reader: ops.Op) -> float:
         return BOOTH_NS  # the row is chosen meanwhile
     if not isinstance(source, ops.Add) or not isinstance(reader, ops.Add):
         return 0
-    if isinstance(reader, ops.Compressor) or not _has_chain(source) or not _has_chain(reader):
+    if isinstance(reader, ops.Compressor) or not source.has_chain or not reader.has_chain:
         return 0
     if isinstance(source, ops.Tally):  # its top bit passes a LUT after the whole chain
         return 0
@@ -103,12 +103,6 @@ def hurries_planes(options: Options) -> bool:
     Its step is then a flag for each bit, which takes more LUTs, and its bits get a second register.
     """
     return options.logic_ns < SERIALIZER_NS and not options.max_latency
-
-
-def _has_chain(op: ops.Add) -> bool:
-    """Whether it is more than a constant or wiring."""
-    live = sum(each.high > 0 for each in op.operands)
-    return live + (bool(op.constant) or op.subtract or isinstance(op, ops.Compressor)) > 1
 
 
 def _chain(bits: int) -> float:

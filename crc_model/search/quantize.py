@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from ..circuit import Options, lower
+from ..circuit import Circuit, Options, lower
 from ..examples import Examples
 from ..model import Model
 from ..readout.multiplied import with_dsp_weights
@@ -73,13 +73,17 @@ class Quantizer(ABC):
     def model(self, price: float) -> Model:
         """The higher the price, the smaller and coarser."""
 
+    def size(self, circuit: Circuit) -> int:
+        """What it takes of a budget."""
+        return circuit.cost.budget
+
     def at(self, price: float) -> PricedModel:
         if price not in self.built:
             model, options = self.model(price), self.options
             model = with_dsp_weights(model, options.dsps // options.lanes)
             circuit = lower(model.network, options)
             on_time = not options.mhz or circuit.megahertz >= options.mhz
-            self.built[price] = model, circuit.cost.budget, on_time
+            self.built[price] = model, self.size(circuit), on_time
         return PricedModel(self, price, *self.built[price])
 
     def within(self, luts: int, least: float, tries: int = 5) -> PricedModel:

@@ -28,9 +28,9 @@ def link_luts(powers: np.ndarray, unique: np.ndarray, price: float) -> np.ndarra
     return tuned.TERM_BIT * np.sum(needed * np.maximum(bits - lost + 1, 0), 0)
 
 
-def signal_luts(kinds: np.ndarray, bits: np.ndarray) -> np.ndarray:
-    """Beyond its links, of which the first needs no adder. A product is of two factors."""
-    product = bits * (bits / 4 + tuned.PRODUCT_BIT)
+def signal_luts(kinds: np.ndarray, bits: np.ndarray, fan_in: np.ndarray) -> np.ndarray:
+    """Beyond its links, of which the first needs no adder."""
+    product = bits * (bits / 4 + tuned.PRODUCT_BIT) * (fan_in / 2)
     return np.where(kinds == PRODUCT, product, tuned.CLIP_LUTS * (kinds != LINEAR) - bits / 2)
 
 
@@ -59,8 +59,8 @@ class Area:
         unique[model.free] = squares[model.free] / model.inverse.diagonal()
         unique[model.anchors] = 0
 
-        self.steps = np.sqrt(STEP_PRICES * price / run.noise_gains)
-        self.bits = np.log2(1 + np.ptp(run.ends, axis=0) / self.steps)
+        steps = np.sqrt(STEP_PRICES * price / run.noise_gains)
+        self.bits = np.log2(1 + np.ptp(run.ends, axis=0) / steps)
         swings = np.ptp(run.ends, axis=0)[links["source"]] / tuned.CREST
         powers = squares * swings**2 * run.noise_gains[links["target"]]
         self.links = copies * link_luts(powers, unique / copies, price)
@@ -70,9 +70,7 @@ class Area:
         self.tapped = np.zeros(network.size, int)
         np.maximum.at(self.tapped, taps["source"], taps["delay"])
         fan_in = np.bincount(taps["target"], minlength=network.size)
-        own = signal_luts(network.kinds, self.bits) * np.where(
-            network.kinds == PRODUCT, fan_in / 2, 1
-        )
+        own = signal_luts(network.kinds, self.bits, fan_in)
         products = np.where(network.kinds == PRODUCT, fan_in // 2, 0)
         own[in_dsps(products, self.bits, dsps)] = tuned.DSP_LUTS
         self.spare = dsps - int(products.sum())

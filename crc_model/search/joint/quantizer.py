@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from ...circuit import Circuit
 from ...examples import Examples
 from ...model import Model
 from ..quantize import Quantizer
@@ -28,6 +29,10 @@ class JointQuantizer(Quantizer):
         super().__init__(data, task.loss, task.options)
         self.scaling, self.tick = scaling, task.jobs.tick
         self.fit = fitted(Run(network, scaling.record(data)), tuned.STEPS)
+
+    def size(self, circuit: Circuit) -> int:
+        """Narrow terms in wide sums fill places that a count of LUTs does not show."""
+        return max(circuit.cost.budget, round(circuit.sites / tuned.SITES_A_LUT))
 
     def model(self, price: float) -> Model:
         fit, data, dsps = self.fit, self.data, self.options.dsps // self.options.lanes

@@ -73,7 +73,7 @@ class Selection:
         used, known = places >= 0, self.basis.T @ columns
         own = np.einsum("ij,ij->j", columns, columns).astype(float)
         gram = np.zeros((len(additions), LINKS, LINKS))
-        left = np.maximum(own - np.sum(known.astype(float) ** 2, 0), 0) + 1e-6 * own + 1e-20
+        left = np.maximum(own - np.sum(known.astype(float) ** 2, 0), 0) + _floor(own)
         gram[:, range(LINKS), range(LINKS)] = np.where(used, left[places], 1)
         for at in np.flatnonzero(used[:, 1]):
             if additions[at].links[0][2] is None:  # the parts of a complex weight are orthogonal
@@ -103,7 +103,7 @@ class Selection:
         """LUTs and tolls. New units are taken to be as wide as the terms that they give."""
         targets, paired = np.array([each.target for each in additions]), extended.paired
         sources = np.array([each.links[0][0] for each in additions])
-        sampled = self.values[sources, :: -(-self.values.shape[1] // 300)]
+        sampled = self.values[sources, :: -(-self.values.shape[1] // tuned.PROBES)]
         powers = weights**2 * (sampled.var(1, float) * self.run.noise_gains[targets])[:, None]
         copies = 1 + paired[targets]
         unique = np.minimum(powers, (gains / copies)[:, None])
@@ -114,14 +114,11 @@ class Selection:
         for at, each in enumerate(additions):
             owner[each.signals.start : each.signals.stop] = at
         new, taps = np.flatnonzero(owner >= 0), extended.taps[owner[extended.taps["target"]] >= 0]
-        products, fan_in = (
-            extended.kinds[new] == PRODUCT,
-            np.bincount(taps["target"], minlength=extended.size)[new],
-        )
-        width = bits[owner[new]]
-        own = signal_luts(extended.kinds[new], width) * np.where(products, fan_in / 2, 1)
+        fan_in = np.bincount(taps["target"], minlength=extended.size)[new]
+        products, width = extended.kinds[new] == PRODUCT, bits[owner[new]]
+        own = signal_luts(extended.kinds[new], width, fan_in)
         own[products & (self.area.spare > 0)] = tuned.DSP_LUTS
-        own += ~products * width * tuned.TERM_BIT * (1.7 * fan_in - 0.7)
+        own += ~products * width * tuned.TERM_BIT * (tuned.NEW_DIGITS * (fan_in - 1) + 1)
         luts += np.bincount(owner[new], own, len(additions))
         inner = np.bincount(owner[new], ~products * ~paired[new] * fan_in, len(additions))
 
@@ -140,7 +137,7 @@ class Selection:
         own = np.einsum("ij,ij->j", columns, columns)
         columns -= self.basis @ (self.basis.T @ columns)
         columns = columns.astype(float)
-        gram = columns.T @ columns + np.diag(1e-6 * own + 1e-20)
+        gram = columns.T @ columns + np.diag(_floor(own))
         slopes, chosen = self.residuals @ columns, list[Offer]()
         ends = np.cumsum([len(each.addition.links) for each in offers])
         parts = [
@@ -177,8 +174,16 @@ class Selection:
         return found
 
 
+def _floor(powers: np.ndarray) -> np.ndarray:
+    """What single precision cannot tell of a column's power, and so never counts as new."""
+    return 1e-6 * powers + 1e-20
+
+
 def attached(network: TiedNetwork, addition: Addition, old: int) -> TiedNetwork:
-    """Of the signals from `old` on, which are new, none is made to read a wrapper."""
+    """With an addition's links, at 0. Its units are among the signals from `old` on.
+
+    Those keep reading a target that is wrapped, or they would close a loop through the wrapper.
+    """
     extension, target = Extension(network), addition.target
     if addition.wraps:
         wrapper = extension.sum((target, 1, 0))
@@ -187,10 +192,8 @@ def attached(network: TiedNetwork, addition: Addition, old: int) -> TiedNetwork:
         edges = network.edges.copy()
         readers = (edges["target"] < old) & (network.units[edges["target"]] != target)
         edges["source"][readers] = moved[edges["source"][readers]]
-        extension.base, target = (
-            replace(network, edges=edges, outputs=moved[network.outputs]),
-            wrapper,
-        )
+        extension.base = replace(network, edges=edges, outputs=moved[network.outputs])
+        target = wrapper
     for source, delay, turn in addition.links:
         extension.link(source, target, 0, delay, turn or 0)
     return extension.network()

@@ -18,6 +18,8 @@ DIGIT_PRICES = 6  # of a LUT: the error of a weight that is not worth another di
 DIGIT_BITS, MAX_DIGITS = 3, 6  # by which each signed digit refines a weight
 TERM_BIT, BIAS_BIT, DELAY_BIT = 0.72, 0.3, 0.2  # for a bit of a term, of a bias, and of a delay
 PRODUCT_BIT = 1.5  # for each bit of a product, beyond the triangle of its rows
+NEW_DIGITS = 1.7  # expected of each link of a new unit, but for its first
+PROBES = 300  # samples that show a candidate's spread
 CLIP_LUTS, DSP_LUTS = 6, 3
 QUANTIZATION = 0.2  # of an area's price is the loss that truncation and rounding add
 REPRICINGS = 6  # tries at the price that meets a budget
@@ -79,6 +81,7 @@ ROUNDING_DAMPING = (1e-8, 1e-3)  # the first that is tried, and the most that th
 WIRE_BIT = 0.15  # LUTs for a bit of a signal that has no adder
 HEADROOM = 1.25  # times the range of the data, for larger values in new data
 READER_BIT = 1.2  # LUTs in each reader for one more bit at the top of a signal
+SITES_A_LUT = 1.52  # of the budget, counting the bits of carry chains that have no LUT
 DRIFT_PARTS, DRIFTING = 8, 0.8  # of the data; Kendall's tau from which their gains show a drift
 
 # The race
