@@ -55,6 +55,7 @@ def imported(units=6, labelled=False, refit=False, **options):
 
 CASES = {
     "regressor": lambda: search(X, Y),
+    "joint": lambda: search(X, RINGING * Y, effort=0.2),
     "smallest": lambda: search(X, Y, error=0.1),
     "feedback": lambda: search(X[:, :1], RINGING, feedback="teacher"),
     "force": lambda: search(X[:, :1], RINGING, feedback="force"),
