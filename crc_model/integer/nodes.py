@@ -55,6 +55,11 @@ class Edge:
         if not 0 <= self.drop <= MAX_SHIFT:
             raise CrcError(f"An edge drops 0 to {MAX_SHIFT} bits, not {self.drop}.")
 
+    @property
+    def truncation(self) -> float:
+        """By how much the dropped bits leave its term too small, on average."""
+        return self.weight * (1 - 0.5**self.drop) / 2
+
 
 @dataclass(frozen=True)
 class Node:

@@ -17,10 +17,10 @@ def with_dsp_weights(model: Model, dsps: int) -> Model:
     Only values by sample have them, and only with the blocks that products of signals leave.
     """
     network, head = model.network, model.network.head
-    spare = dsps - len(dsp_products(network, network.ancestors(head.outputs), dsps))
-    read = {edge.source for node in network.nodes for edge in node.edges}
+    spare = dsps and dsps - len(dsp_products(network, network.ancestors(head.outputs), dsps))
     if not spare or head.decides or head.per_sequence:
         return model
+    read = {edge.source for node in network.nodes for edge in node.edges}
     weights = defaultdict[tuple[int, int, int], list[Edge]](list)
     for output in set(head.outputs) - read:
         for edge in network.node(output).edges if type(network.node(output)) is Node else ():
@@ -44,7 +44,7 @@ def with_dsp_weights(model: Model, dsps: int) -> Model:
             )
             edges = [each for each in edges if each not in weights[key]]
             edges.append(Edge(signal + 1, 1, drop=drop))
-            lost += _truncation(edges[-1:]) - _truncation(weights[key])
+            lost += edges[-1].truncation - sum(each.truncation for each in weights[key])
         if tuple(edges) != network.node(output).edges:
             outputs[at] = len(network.inputs) + len(nodes)
             nodes.append(replace(network.node(output), edges=tuple(edges)))
@@ -57,8 +57,3 @@ def _whole(edges: list[Edge]) -> tuple[int, int]:
     """Their weight as an integer, and the bits by which that is too large."""
     drop = max(edge.drop for edge in edges)
     return sum(edge.weight << drop - edge.drop for edge in edges), drop
-
-
-def _truncation(edges: list[Edge]) -> float:
-    """By how much their sum is too small, on average."""
-    return sum(edge.weight * (1 - 0.5**edge.drop) / 2 for edge in edges)

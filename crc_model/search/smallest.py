@@ -41,7 +41,9 @@ def smallest(task: SearchTask) -> SearchResult:
         if _fewest(found, goal) >= tuned.SHRUNK * grown:
             starts = [(task, chosen, trials.sizes[at], n) for n in range(tuned.DESCENTS)]
             found += chain(*task.jobs.run("Shrinking", _descend, starts))
-            tradeoff = trials.tradeoff(errors[chosen]) if task.data.rare is None else ()  # by F1
+            tradeoff = (
+                trials.tradeoff(errors[chosen]) if task.data.rare is None else ()
+            )  # not by F1
             room = min(
                 _fewest(found, goal) / tuned.FEEDBACK_GAIN, task.luts, tuned.LOOP_ROOM * LUTS
             )

@@ -52,7 +52,7 @@ class Area:
     """
 
     def __init__(self, model: Quadratic, price: float, dsps: int) -> None:
-        run, network, taps = model.run, model.run.network, model.run.network.taps
+        run, network, fan_in = model.run, model.run.network, model.run.network.fan_in
         links, squares = network.links, network.weights**2
         copies = np.bincount(network.seeds["parameter"], minlength=len(links))
         unique = np.zeros(len(links))
@@ -67,13 +67,10 @@ class Area:
         biases = links["source"] == CONSTANT
         self.links[biases] = tuned.BIAS_BIT * self.bits[links["target"][biases]]
 
-        self.tapped = np.zeros(network.size, int)
-        np.maximum.at(self.tapped, taps["source"], taps["delay"])
-        fan_in = np.bincount(taps["target"], minlength=network.size)
         own = signal_luts(network.kinds, self.bits, fan_in)
         products = np.where(network.kinds == PRODUCT, fan_in // 2, 0)
         own[in_dsps(products, self.bits, dsps)] = tuned.DSP_LUTS
         self.spare = dsps - int(products.sum())
         own += tuned.CLIP_LUTS * network.on_loop * (network.kinds == LINEAR)
-        self.signals = own * (fan_in > 0) + self.bits * delay_luts(self.tapped)
+        self.signals = own * (fan_in > 0) + self.bits * delay_luts(network.tapped)
         self.total = float(self.links.sum() + self.signals.sum())

@@ -46,11 +46,10 @@ class _Emitter:
         self.network = network = rounded.run.network
         self.steps, self.widths = rounded.steps, rounded.widths
         self.ends, self.origins = rounded.run.ends / self.steps, np.zeros(network.size)
-        self.factors = set(np.flatnonzero(network.factors).tolist())
         widths = np.rint(-np.log2(self.steps[: network.channels])).astype(int).tolist()
         self.inputs = tuple(Input(width, signed=True) for width in widths)
         self.ranges = [each.range for each in self.inputs]
-        counts = np.bincount(network.taps["target"], minlength=network.size) // 2
+        counts = network.fan_in // 2
         self.exact = in_dsps(counts * (network.kinds == PRODUCT), self.widths, dsps)
 
         signals = range(network.channels, network.size)
@@ -86,6 +85,7 @@ class _Emitter:
 
     def _sum(self, signal: int) -> Node:
         kind, (low, high) = self.network.kinds[signal], self.ends[:, signal]
+        is_factor = self.network.factors[signal]
         edges = tuple(
             replace(edge, delay=delay)
             for source, delay, weight in self._terms(signal)
@@ -99,7 +99,7 @@ class _Emitter:
 
         room = (high - low) * (tuned.HEADROOM - 1) / 2
         low, high = low - room, high + room
-        if signal in self.factors:
+        if is_factor:
             eighth = max(1 << max(Range(int(low), int(high)).width - 4, 0), 1)
             limits = Range(int(low // eighth) * eighth, -int(-high // eighth) * eighth)
             if (limits.high & limits.high - 1) == 0:
@@ -108,12 +108,12 @@ class _Emitter:
             limits = Range(0, _round_up(high - low))
         if all(edge.source < signal for edge in edges):
             constant, terms = self._constant(signal, edges), Node(edges).total_range(self.ranges)
-            bias = round(constant - 1e-6) if signal in self.factors else -terms.low
+            bias = round(constant - 1e-6) if is_factor else -terms.low
             open_width = Range(terms.low + bias, terms.high + bias).width
             if (open_width - limits.width) * self._bit_luts(signal, limits.width) < tuned.CLIP_LUTS:
-                self.origins[signal] = 0 if signal in self.factors else constant - bias
+                self.origins[signal] = 0 if is_factor else constant - bias
                 return Node(edges, bias, Identity())
-        if signal not in self.factors:
+        if not is_factor:
             self.origins[signal] = (low + high - limits.high) / 2
         return Node(edges, 0, Saturate(0, *limits))
 
@@ -131,14 +131,14 @@ class _Emitter:
         own = self.network.edges[self.network.edges["target"] == signal]
         bias = self.network.weights[own["parameter"][own["source"] == CONSTANT]].sum()
         moved = sum(weight * self.origins[source] for source, _, weight in self._terms(signal))
-        truncated = sum(edge.weight * (1 - 0.5**edge.drop) / 2 for edge in edges)
+        truncated = sum(edge.truncation for edge in edges)
         return float(bias / self.steps[signal] + moved + truncated)
 
     def _bit_luts(self, signal: int, width: int) -> float:
         """What one more bit at the top of a signal costs all that read it."""
         taps = self.network.taps[self.network.taps["source"] == signal]
         products = np.sum(self.network.kinds[taps["target"]] == PRODUCT)
-        lines = delay_luts(taps["delay"].max(initial=0))
+        lines = delay_luts(self.network.tapped[signal])
         return float(lines + tuned.READER_BIT * len(taps) + products * width / 3)
 
 

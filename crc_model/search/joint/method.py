@@ -43,12 +43,12 @@ class JointSearch:
             taught, self.floor = found
             task, self.work = replace(task, data=taught), self.work * (1 - tuned.COMMITTEE)
         self.task, self.rows = task, Rows(task)
-        self.aside = self.rows.data.aside(1 / shared.FOLDS, task.seed + 1)
-        self.validation = self.rows.split(self.aside)[2]
+        parts = self.rows.split(self.rows.data.aside(1 / shared.FOLDS, task.seed + 1))
+        _, _, self.validation = parts
         work = self.work * (1 - tuned.LAST)
         count = int(np.clip(work / len(tuned.ROUNDS) / tuned.LINE_WORK, 2, tuned.ROUNDS[0][0]))
         entrants = lines(task, count, reservoir, self.floor)
-        self.winner = race(entrants, self.rows, self.aside, work)
+        self.winner = race(entrants, self.rows, parts, work)
 
     def result(self) -> SearchResult:
         """The winner learns from the validation data too, and from more rows."""

@@ -70,6 +70,18 @@ class TiedNetwork:
         return self.edges[self.edges["source"] != CONSTANT]
 
     @cached_property
+    def fan_in(self) -> np.ndarray:
+        """By signal, how many taps it reads."""
+        return np.bincount(self.taps["target"], minlength=self.size)
+
+    @cached_property
+    def tapped(self) -> np.ndarray:
+        """By signal, the longest delay at which it is read."""
+        found = np.zeros(self.size, int)
+        np.maximum.at(found, self.taps["source"], self.taps["delay"])
+        return found
+
+    @cached_property
     def factors(self) -> np.ndarray:
         """By signal, whether a product reads it."""
         read = self.edges["source"][self.edges["parameter"] == FIXED]

@@ -30,9 +30,9 @@ class Standing:
     milestones: tuple[Milestone, ...]  # with areas in LUTs of the cost model
 
 
-def race(lines: list[Line], rows: Rows, aside: np.ndarray, work: float) -> Standing:
-    """The winner, by the rows of the mask `aside`. Each round has an equal share of the work."""
-    task, (training, validation, unbroken) = lines[0].task, rows.split(aside)
+def race(lines: list[Line], rows: Rows, parts: tuple[Examples, ...], work: float) -> Standing:
+    """The winner, on the `parts` of `Rows.split`. Each round has an equal share of the work."""
+    task, (training, validation, unbroken) = lines[0].task, parts
     rounds = [(min(count, len(lines)), share) for count, share in tuned.ROUNDS]
     rounds = list(dict(rounds).items())  # of rounds with as many lines, the last
 

@@ -72,8 +72,7 @@ def _steps(model: Quadratic, ideal: np.ndarray, input_widths: np.ndarray) -> np.
     """Near the `ideal` ones, and such that each anchor is a power of two."""
     network, taps, links = model.run.network, model.run.network.taps, model.run.network.links
     anchors = dict(zip(links["target"][model.anchors].tolist(), model.anchors, strict=True))
-    tapped, fan_in = np.zeros(network.size), np.bincount(taps["target"], minlength=network.size)
-    np.maximum.at(tapped, taps["source"], taps["delay"])
+    tapped, fan_in = network.tapped, network.fan_in
     # Where bits take no adder, they are cheaper.
     wired = (fan_in < 2) & (network.kinds == LINEAR)
     ideal = ideal * np.where(wired, np.sqrt(tuned.WIRE_BIT + delay_luts(tapped)), 1)

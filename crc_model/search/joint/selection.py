@@ -113,8 +113,8 @@ class Selection:
         owner = np.full(extended.size, -1)
         for at, each in enumerate(additions):
             owner[each.signals.start : each.signals.stop] = at
-        new, taps = np.flatnonzero(owner >= 0), extended.taps[owner[extended.taps["target"]] >= 0]
-        fan_in = np.bincount(taps["target"], minlength=extended.size)[new]
+        new = np.flatnonzero(owner >= 0)
+        fan_in = extended.fan_in[new]
         products, width = extended.kinds[new] == PRODUCT, bits[owner[new]]
         own = signal_luts(extended.kinds[new], width, fan_in)
         own[products & (self.area.spare > 0)] = tuned.DSP_LUTS
@@ -122,7 +122,10 @@ class Selection:
         luts += np.bincount(owner[new], own, len(additions))
         inner = np.bincount(owner[new], ~products * ~paired[new] * fan_in, len(additions))
 
-        tapped, widths = self.area.tapped, self.area.bits * (1 + paired[: len(self.area.bits)])
+        tapped, widths = (
+            self.run.network.tapped,
+            self.area.bits * (1 + paired[: len(self.area.bits)]),
+        )
         for at, each in enumerate(additions):
             for unit, delay in each.taps:
                 if delay > tapped[unit]:
